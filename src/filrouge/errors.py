@@ -19,6 +19,10 @@ Where ADK defines the error (`StaleSessionError`, `AlreadyExistsError`, `Session
 filrouge raises ADK's.
 """
 
+from typing import Literal
+
+ModelFailure = Literal["outage", "rate_limit", "timeout", "empty", "cut_short", "refused"]
+
 
 class FilrougeError(Exception):
     """The root of every error that filrouge defines."""
@@ -85,4 +89,12 @@ class StoreUnavailable(FilrougeError):
 
 
 class ModelUnavailable(FilrougeError):
-    """The model is not configured, refused the request or did not answer."""
+    """The model is not configured, refused the request or did not answer.
+
+    `reason` tells a reply that was `empty`, `cut_short` before its first word or `refused` for
+    safety from a `rate_limit`, a `timeout`, and any other `outage`.
+    """
+
+    def __init__(self, *args: object, reason: ModelFailure = "outage") -> None:
+        super().__init__(*args)
+        self.reason = reason

@@ -37,6 +37,13 @@ user_option = click.option("--user", default=_login_name, help="Default: your lo
 model_option = click.option(
     "--model", help="Such as gemini-3.5-flash or ollama/qwen3. Default: MODEL or ACTIVE_PROVIDER."
 )
+context_option = click.option(
+    "--context-tokens",
+    type=click.IntRange(min=256),
+    envvar="FILROUGE_CONTEXT_TOKENS",
+    metavar="N",
+    help="The most that a request may hold. Default: FILROUGE_CONTEXT_TOKENS, else the model's.",
+)
 lang_option = click.option(
     "--lang", type=click.Choice(["en", "fr"]), help="Default: the locale's language."
 )

@@ -14,6 +14,7 @@ from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 
 from filrouge.conversation.budget import Meter
+from filrouge.conversation.deadline import set_deadline
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
 from filrouge.conversation.window import Window, load_window
@@ -76,7 +77,7 @@ class Execution:
 
     async def within(self, timeout_seconds: float | None) -> Turn:
         check_timeout(timeout_seconds)
-        task = self._in_background(self._live())
+        task = self._in_background(self._live(timeout_seconds))
         try:
             await asyncio.wait([task], timeout=timeout_seconds)
         finally:
@@ -117,8 +118,9 @@ class Execution:
             self.settings.tasks.discard(task)
             await self._close()
 
-    async def _live(self) -> None:
+    async def _live(self, timeout_seconds: float | None) -> None:
         settings = self.settings
+        set_deadline(timeout_seconds)
         with traced("filrouge.turn", record_exception=False) as span:
             span.set_attributes({"filrouge.turn.id": self.id, "session.id": settings.address[2]})
             self._lease = await take_turn_lease(settings)

@@ -26,6 +26,7 @@ class Settings:
     address: Address
     initial_state: dict[str, Any]
     budget: Budget | None
+    context_tokens: int | None
     window_events: int | None
     on_busy: Literal["queue", "refuse"]
     run_config: RunConfig
