@@ -12,7 +12,7 @@ from google.adk.utils.context_utils import find_context_parameter
 from rapidfuzz.distance import Indel
 
 from filrouge.check.source import ANY
-from filrouge.check.walk import Facts, Read
+from filrouge.check.walk import KEY_NAME, Facts, Read
 
 _SCOPES = ("user", "app", "temp")
 _SCOPE_SYNONYMS = {"application": "app:", "global": "app:", "temporary": "temp:", "session": ""}
@@ -37,6 +37,8 @@ class Report:
     problems: tuple[Problem, ...]
     unseen: tuple[str, ...]
     """What the checker could not tell."""
+    advice: tuple[Problem, ...] = ()
+    """What works, but could work better. It fails no check."""
 
 
 def judge(facts: Facts) -> Report:
@@ -52,13 +54,33 @@ def judge(facts: Facts) -> Report:
     return Report(
         tuple(each for each in distinct if isinstance(each, Problem)),
         tuple(each for each in distinct if isinstance(each, str)),
+        tuple(
+            dict.fromkeys(filter(None, (_advise(*each, facts) for each in facts.system_prompts)))
+        ),
     )
+
+
+def _advise(where: str, attribute: str, keys: list[str], facts: Facts) -> Problem | None:
+    static = attribute == "static_instruction"
+    if static:  # braces there may well be meant as they stand
+        keys = [key for key in keys if _may_write(facts.writers, key)]
+    if not keys:
+        return None
+    named = ", ".join(dict.fromkeys(keys))
+    if static:
+        message = f"ADK does not fill in {named} in static_instruction. Move it to instruction."
+        return Problem("static-placeholder", where, message)
+    message = (
+        f"{attribute} puts {named} in the system prompt, so each change voids the prompt cache. "
+        "Keep the fixed text in static_instruction, and only what changes in instruction."
+    )
+    return Problem("changing-system-prompt", where, message)
 
 
 def _judge_read(read: Read, facts: Facts) -> Problem | str | None:
     """A problem, a doubt, or nothing to say."""
     key = read.key
-    if not re.fullmatch(r"((user|app|temp):)?[^\W\d]\w*", key):
+    if not KEY_NAME.fullmatch(key):
         # ADK leaves it as it is: an example of JSON, or a mistake.
         return _scope(read.where, key) if re.fullmatch(r"\w+:\w+", key) else None
     shown = f"the parameter {key}" if read.parameter else f"{{{key}{'?' * read.optional}}}"

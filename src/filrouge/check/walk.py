@@ -20,6 +20,7 @@ from filrouge.check.source import ANY
 
 # What ADK replaces in an instruction: not `${x}` or `\{x}`.
 _PLACEHOLDER = re.compile(r"(?<![$\\{]){+([^{}]*)}+")
+KEY_NAME = re.compile(r"((user|app|temp):)?[^\W\d]\w*")
 _LATER_CALLBACKS = (
     "before_model_callback",  # the instruction is already filled in by then
     "after_model_callback",
@@ -71,6 +72,8 @@ class Facts:
     """(output_key, agent, agent)"""
     functions: list[tuple[str, FunctionTool]] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
+    system_prompts: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    """(agent, field, keys named) for each text that goes into a system prompt."""
 
 
 def walk(agent: App | BaseNode, state: Iterable[str]) -> Facts:
@@ -80,6 +83,7 @@ def walk(agent: App | BaseNode, state: Iterable[str]) -> Facts:
     for plugin in getattr(agent, "plugins", ()):
         whole.then(walker.code(f"plugin {plugin.name}", plugin))
         whole.then(walker.instruction(plugin.name, getattr(plugin, "global_instruction", "")))
+        walker.system_prompt(plugin, "global_instruction")
     whole.then(walker.node(root))
     return replace(walker.facts, reads=whole.reads)
 
@@ -113,6 +117,16 @@ class _Walker:
             return Step()
         names = (name.strip() for name in _PLACEHOLDER.findall(text))
         return Step([Read(where, name.removesuffix("?"), name.endswith("?")) for name in names])
+
+    def system_prompt(self, owner: Any, attribute: str) -> None:
+        text = getattr(owner, attribute, None)
+        if callable(text):
+            keys = sorted(effects_of(text).reads)
+        else:
+            names = _PLACEHOLDER.findall(text) if isinstance(text, str) else []
+            keys = [name.strip().removesuffix("?") for name in names]
+            keys = [key for key in keys if KEY_NAME.fullmatch(key)]
+        self.facts.system_prompts.append((owner.name, attribute, keys))
 
     def code(self, where: str, code: object) -> Step:
         effects = effects_of(code)
@@ -160,6 +174,11 @@ class _Walker:
         return step
 
     def _llm_agent(self, agent: LlmAgent, helpers: list[Step]) -> Step:
+        self.system_prompt(agent, "global_instruction")
+        # Beside a static instruction, ADK sends `instruction` after the history.
+        self.system_prompt(
+            agent, "static_instruction" if agent.static_instruction else "instruction"
+        )
         step = self.instruction(agent.name, agent.global_instruction)
         step.then(self.instruction(agent.name, agent.instruction))
         step.then(self._callbacks(agent, *_LATER_CALLBACKS))

@@ -35,6 +35,10 @@ def command(path: Path, state: tuple[str, ...], as_json: bool) -> None:
         count = len(report.problems)
         summary = f"{count or 'No'} problem{'s' * (count != 1)} found."
         say(summary, "bold" if count else "bold green")
+        if report.advice:
+            say("Advice:", "yellow")
+        for advice in report.advice:
+            say(f"  - {advice}", "yellow")
         say("Not seen:", "dim")
         for line in report.unseen:
             say(f"  - {line}", "dim")
