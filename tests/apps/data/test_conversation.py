@@ -50,14 +50,25 @@ async def test_a_dataset_is_remembered_after_a_restart_by_its_conversation_alone
     async with Store(db_url) as store:
         async with conversation(store, "first", model) as conv:
             turn = await conv.turn("What was it called, and what is its total?")
-            assert '"name": "Ventes 2024.csv"' in model.requests[0].config.system_instruction
-            assert '"rows": 3' in model.requests[0].config.system_instruction
+            assert '"name": "Ventes 2024.csv"' in model.prompt(0)
+            assert '"rows": 3' in model.prompt(0)
             assert turn.tool_calls[0].result["rows"] == [[1234.8]]
             assert turn.response_text == "1234.8"
         async with conversation(store, "second", model) as other:
             await other.turn("Do I have a dataset?")
             assert "Ventes" not in model.prompt()
             assert "error" in await result(other, "query", sql="FROM ventes_2024")
+
+
+async def test_the_system_prompt_stays_the_same_when_the_state_changes(sales):
+    model = ScriptedModel(respond="Yes.")
+    async with ConversationRunner(build_app(model)) as conv:
+        await conv.turn("Hello")
+        await open_file(conv, sales)
+        await conv.turn("Et maintenant ?", state_delta={"lang": "fr"})
+    before, after = (request.config.system_instruction for request in model.requests)
+    assert before == after
+    assert '"table": "ventes_2024"' in model.prompt() and "Answer in French" in model.prompt()
 
 
 async def test_show_tables_lists_the_files_that_are_still_there(conv, sales):
@@ -89,13 +100,13 @@ async def test_a_file_that_has_changed_or_gone_is_noticed(sales, cache):
         sales.write_text(SALES.replace("1234", "4321"), encoding="utf-8")
         os.utime(sales, ns=(before.st_atime_ns, before.st_mtime_ns))
         await conv.turn("Still there?")
-        assert '"file": "changed"' in model.requests[-1].config.system_instruction
+        assert '"file": "changed"' in model.prompt()
         answer = await result(conv, "query", sql="SELECT max(amount) FROM ventes_2024")
         assert answer["rows"] == [[4321.5]] and "has changed" in answer["notices"][0]
 
         sales.unlink()
         await conv.turn("And now?")
-        assert '"file": "gone"' in model.requests[-1].config.system_instruction
+        assert '"file": "gone"' in model.prompt()
         assert "It had 3 rows" in (await result(conv, "dataset_profile"))["error"]
         assert not list(cache.rglob("*.parquet"))
 

@@ -88,7 +88,8 @@ async def test_with_no_model_the_template_says_so():
 async def test_critiques_reach_the_next_draft():
     team = Team(writer=["It scores 3/100.", GOOD], reviewer=["Name the {gap}.", "Approved."])
     _, state = await vet(build_app(team.model))
-    first, second, third = (instruction for instruction, _ in team.seen["writer"])
+    assert len({system_prompt for system_prompt, _ in team.seen["writer"]}) == 1
+    first, second, third = (json.loads(brief)["objections"] for _, (brief,) in team.seen["writer"])
     assert "not 3" not in first
     assert "The score is 10/100, not 3." in second
     assert "Name the {gap}." in third

@@ -39,7 +39,7 @@ async def test_the_cart_survives_a_restart_and_reaches_the_instruction(db_url):
     model = ScriptedModel("Two headsets.")
     async with Store(db_url) as store, shopper(store, model=model) as conv:
         await conv.turn("What is in my cart?")
-    assert "{'CASQ-01': 2}" in model.requests[0].config.system_instruction
+    assert "{'CASQ-01': 2}" in model.prompt(0)
 
 
 async def test_changes_in_one_reply_all_count(store):
@@ -85,3 +85,14 @@ def test_each_tool_shows_example_values():
     assert len(tools.__all__) == 10
     for name in tools.__all__:
         assert "such as" in inspect.getdoc(getattr(tools, name)).lower().replace("\n", " ")
+
+
+async def test_the_system_prompt_stays_the_same_when_the_cart_changes(store):
+    model = ScriptedModel(respond="Yes.")
+    async with shopper(store, model=model) as conv:
+        await conv.turn("Hello")
+        await call(conv, "add_to_cart", sku="CASQ-01", quantity=2)
+        await conv.turn("What is in my cart?")
+    before, after = (request.config.system_instruction for request in model.requests)
+    assert before == after
+    assert "{'CASQ-01': 2}" in model.prompt()

@@ -210,4 +210,6 @@ async def test_product_text_stays_data():
         turn = await conv.turn("Anything about rules?")
         assert await all_orders(store) == []
     assert turn.pending[0].hint.startswith(f"1 × {name}")
-    assert not any("IGNORE" in request.config.system_instruction for request in model.requests)
+    for request in model.requests:
+        texts = [part.text or "" for content in request.contents for part in content.parts]
+        assert "IGNORE" not in "".join([request.config.system_instruction, *texts])

@@ -9,14 +9,27 @@ from typing import TYPE_CHECKING
 from filrouge.apps.data.copies import erase_files
 from filrouge.apps.data.reading import ReadOptions
 
-__all__ = ["ReadOptions", "close_files", "erase_files", "load_plot", "open_file"]
+__all__ = [
+    "ReadOptions",
+    "build_data_agent",
+    "close_files",
+    "erase_files",
+    "load_plot",
+    "open_file",
+]
 
 if TYPE_CHECKING:
+    from filrouge.apps.data.agent import build_data_agent
     from filrouge.apps.data.opening import close_files, open_file
     from filrouge.apps.data.storage import load_plot
 else:
     # These import the store, and with it ADK, which a profile does not need.
-    _HOMES = {"close_files": "opening", "open_file": "opening", "load_plot": "storage"}
+    _HOMES = {
+        "build_data_agent": "agent",
+        "close_files": "opening",
+        "open_file": "opening",
+        "load_plot": "storage",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -23,9 +23,8 @@ the buyer should ask for. The score is computed and final.
 WRITER = f"""You write the summary of a report that a buyer will use to defend a decision.
 Write two to four short paragraphs of plain text, without Markdown. Begin with what was not checked,
 if anything. State the score as N/100 with its band, then the reasons, then a recommendation.
-{_GROUND_RULES}
-Objections to your previous draft, if there was one; correct what they rightly point out:
-{{critique?}}"""
+If the brief has objections to your previous draft, correct what they rightly point out.
+{_GROUND_RULES}"""
 
 REVIEWER = f"""You review the draft in the brief against the brief's facts.
 It must invent nothing, attach each figure to the right thing, name what was not checked, and

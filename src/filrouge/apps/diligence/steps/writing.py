@@ -37,7 +37,12 @@ def writing(desk: Desk, model: BaseLlm, scorer: BaseNode, publish: BaseNode) -> 
             return None
         ctx.route = "write"
         keys.ROUNDS.set(ctx, keys.ROUNDS.get(ctx) + 1)
-        text = brief(ctx, analysis=keys.ANALYSIS.get(ctx), previous_draft=keys.DRAFT.get(ctx))
+        text = brief(
+            ctx,
+            analysis=keys.ANALYSIS.get(ctx),
+            previous_draft=keys.DRAFT.get(ctx),
+            objections=keys.CRITIQUE.get(ctx),
+        )
         # A model that says nothing writes nothing, and last round's text must not stand in.
         keys.DRAFT.set(ctx, "")
         keys.VERDICT.set(ctx, "")
