@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from filrouge.cli.options import blocking, db_option, model_option, user_option
+from filrouge.cli.options import blocking, context_option, db_option, model_option, user_option
 from filrouge.cli.terminal import Terminal, say
 from filrouge.errors import InvalidInput
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     help="Seconds that a turn may take. Default: 120.",
 )
 @model_option
+@context_option
 @user_option
 @db_option
 @blocking
@@ -36,6 +37,7 @@ async def command(
     new: bool,
     timeout: float,
     model: str | None,
+    context_tokens: int | None,
     user: str,
     db: str,
 ) -> None:
@@ -54,7 +56,9 @@ async def command(
         known = await _conversations(store, app.name, user)
         if known and not new:
             session = session or known[-1]
-        async with ConversationRunner(app, store=store, user_id=user, session_id=session) as conv:
+        async with ConversationRunner(
+            app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
+        ) as conv:
             verb = "Resuming" if session in known else "Starting"
             if sys.stdin.isatty():
                 say(f"{verb} conversation {conv.session_id} with {app.name}. Try /help.", "dim")

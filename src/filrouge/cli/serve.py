@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from filrouge.apps.language import choose_language
-from filrouge.cli.options import db_option, lang_option, model_option, user_option
+from filrouge.cli.options import context_option, db_option, lang_option, model_option, user_option
 from filrouge.cli.terminal import say
 from filrouge.server.config import MEGABYTE, Config, Limits
 
@@ -87,6 +87,7 @@ def _number(name: str, default: float | None, text: str) -> Callable[[Any], Any]
     help="A sanctions list for every diligence dossier. Repeatable.",
 )
 @model_option
+@context_option
 @lang_option
 @user_option
 @db_option
@@ -134,6 +135,7 @@ def _config(**options: Any) -> Config:
     as_given = ("db", "folders", "only", "host", "identity_header", "model", "sanctions")
     return Config(
         **{name: options[name] for name in as_given},
+        context_tokens=options["context_tokens"],
         allowed_hosts=options["allow_host"],
         allowed_origins=options["allow_origin"],
         trusted_proxies=options["trusted_proxy"],

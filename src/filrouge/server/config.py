@@ -31,6 +31,7 @@ class Config:
     identity_header: str | None = None
     trusted_proxies: tuple[str, ...] = ()
     model: str | None = None
+    context_tokens: int | None = None
     lang: str = "en"
     sanctions: tuple[str, ...] = ()
     budget: dict[str, int] = field(default_factory=dict)

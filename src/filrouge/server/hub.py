@@ -158,6 +158,7 @@ class Conversation:
             self.served.app,
             store=self.hub.store,
             budget=self.hub.budget,
+            context_tokens=self.hub.config.context_tokens,
             run_config=config,
             artifact_service=self.hub.artifacts,
             **self.names,

@@ -56,6 +56,7 @@ class Dossiers:
     lang: Language = "en"
     demo: bool = False
     timeout_seconds: float = 600
+    context_tokens: int | None = None
 
     @property
     def archive(self) -> Archive:
@@ -75,7 +76,11 @@ class Dossiers:
             keys.DOCUMENTS.name: (documents or Documents()).model_dump(),
         }
         async with ConversationRunner(
-            self.app, store=self.store, user_id=self.user_id, session_id=session_id
+            self.app,
+            store=self.store,
+            user_id=self.user_id,
+            session_id=session_id,
+            context_tokens=self.context_tokens,
         ) as conv:
             async for event in conv.stream(
                 supplier.number or supplier.name,

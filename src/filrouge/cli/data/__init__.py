@@ -11,6 +11,7 @@ from filrouge.apps.language import choose_language
 from filrouge.apps.tables import TableOptions
 from filrouge.cli.options import (
     blocking,
+    context_option,
     db_option,
     json_option,
     lang_option,
@@ -91,6 +92,7 @@ def command() -> None:
 @db_option
 @user_option
 @model_option
+@context_option
 @lang_option
 @_read_options
 @blocking

@@ -32,12 +32,15 @@ async def converse(
     db: str,
     user: str,
     model: BaseLlm | None,
+    context_tokens: int | None,
     lang: Language,
 ) -> None:
     app = build_app(model, lang=lang)
     async with (
         Store(db) as store,
-        ConversationRunner(app, store=store, user_id=user, session_id=session) as conv,
+        ConversationRunner(
+            app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
+        ) as conv,
     ):
         desk = _Desk(conv, options, plots, lang, has_model=model is not None)
         names = [path.name for path in files]

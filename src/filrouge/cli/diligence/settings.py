@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from filrouge.apps.language import Language, choose_language
-from filrouge.cli.options import db_option, json_option, lang_option, model_option, user_option
+from filrouge.cli.options import (
+    context_option,
+    db_option,
+    json_option,
+    lang_option,
+    model_option,
+    user_option,
+)
 
 if TYPE_CHECKING:
     from filrouge.apps.diligence.dossiers import Dossiers
@@ -39,6 +46,7 @@ source_options = _together(
 )
 run_options = _together(
     model_option,
+    context_option,
     lang_option,
     click.option("--trace", is_flag=True, help="Print each event's author, branch and state keys."),
     click.option(
@@ -68,6 +76,7 @@ class Settings:
     as_json: bool
     out: Path | None
     model: str | None = None
+    context_tokens: int | None = None
     lang: str | None = None
     trace: bool = False
     timeout: int = 600
@@ -93,4 +102,6 @@ class Settings:
         sources = connect(self.registry_url, self.bodacc_url, patience_seconds=patience)
         app = build_app(choose_model(self.model), sanctions=self.sanctions, sources=sources)
         async with Store(self.db) as store:
-            yield Dossiers(app, store, self.user, self.language, self.demo, self.timeout)
+            yield Dossiers(
+                app, store, self.user, self.language, self.demo, self.timeout, self.context_tokens
+            )

@@ -2,7 +2,14 @@
 
 import click
 
-from filrouge.cli.options import blocking, db_option, lang_option, model_option, user_option
+from filrouge.cli.options import (
+    blocking,
+    context_option,
+    db_option,
+    lang_option,
+    model_option,
+    user_option,
+)
 from filrouge.cli.shop.catalogue import import_catalogue, search, settings
 from filrouge.cli.shop.group import ForwardingGroup
 from filrouge.cli.shop.orders import orders
@@ -14,10 +21,16 @@ from filrouge.cli.shop.tickets import tickets
 @user_option
 @click.option("--session", help="The conversation to resume or start. Default: your usual one.")
 @model_option
+@context_option
 @lang_option
 @blocking
 async def command(
-    db: str, user: str, session: str | None, model: str | None, lang: str | None
+    db: str,
+    user: str,
+    session: str | None,
+    model: str | None,
+    context_tokens: int | None,
+    lang: str | None,
 ) -> None:
     """Talk to the shop assistant, or run the back office with a subcommand.
 
@@ -26,7 +39,7 @@ async def command(
     if click.get_current_context().invoked_subcommand is None:
         from filrouge.cli.shop.assistant import converse
 
-        await converse(db, user, session or "main", model, lang)
+        await converse(db, user, session or "main", model, context_tokens, lang)
 
 
 for subcommand in (import_catalogue, search, settings, orders, tickets):

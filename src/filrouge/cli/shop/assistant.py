@@ -48,11 +48,15 @@ _TEXTS = Texts(
 _ENDS_WITH_NUMBER = re.compile(r"(.*\S)\s[x×]?([-+]?\d[\d.,]*)")
 
 
-async def converse(db: str, user: str, session: str, spec: str | None, lang: str | None) -> None:
+async def converse(
+    db: str, user: str, session: str, spec: str | None, context_tokens: int | None, lang: str | None
+) -> None:
     model = choose_model(spec)
     async with Store(db) as store:
         app = build_app(model)
-        async with ConversationRunner(app, store=store, user_id=user, session_id=session) as conv:
+        async with ConversationRunner(
+            app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
+        ) as conv:
             language = choose_language(lang or (await conv.state()).get("lang"))
             counter = _Counter(conv, language, has_model=model is not None)
             async with browsing(store) as tx:
