@@ -17,7 +17,7 @@ from filrouge import Store
 from filrouge.apps.shop.importing import browsing, import_catalogue
 from filrouge.apps.shop.readers import read_catalogue
 from filrouge.apps.shop.search import search
-from filrouge.apps.tables import write_csv
+from filrouge.kit.tables import write_csv
 
 KINDS = ["casque", "théière", "lamp", "chair", "écharpe", "kettle", "backpack", "cafetière"]
 COLOURS = ["black", "white", "écru", "blue", "green", "doré", "grey", "orange"]

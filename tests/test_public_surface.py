@@ -41,4 +41,4 @@ def test_apps_use_only_the_public_surface():
         used = set(
             re.findall(r"^\s*(?:from|import) filrouge\.(\w+)", path.read_text("utf-8"), re.M)
         )
-        assert used <= {"apps", "errors", "models", "sql", "adk_services"}, path
+        assert used <= {"apps", "kit", "errors", "models", "sql", "adk_services"}, path

@@ -46,7 +46,9 @@ async def test_a_proxys_user_needs_no_token(visit):
 
 
 def test_the_source_parses_no_markup_and_names_no_other_site():
-    sources = [file for file in STATIC.rglob("*") if file.suffix in (".js", ".css", ".html")]
+    sources = [
+        file for file in STATIC.parents[1].rglob("*") if file.suffix in (".js", ".css", ".html")
+    ]
     unsafe = r"innerHTML|outerHTML|insertAdjacentHTML|document\.write|eval\(|https?://(?!www\.w3)"
     assert sources
     assert [file.name for file in sources if re.search(unsafe, file.read_text("utf-8"))] == []
@@ -54,7 +56,9 @@ def test_the_source_parses_no_markup_and_names_no_other_site():
 
 def test_each_text_has_the_same_values_in_both_languages():
     pair = re.compile(r'(\w+): \[\s*"([^"]*)",\s*"([^"]*)",?\s*\]')
-    pairs = [p for file in STATIC.rglob("*.js") for p in pair.findall(file.read_text("utf-8"))]
+    pairs = [
+        p for file in STATIC.parents[1].rglob("*.js") for p in pair.findall(file.read_text("utf-8"))
+    ]
     assert len(pairs) > 200
     for key, english, french in pairs:
         assert set(re.findall(r"\{(\w+)", english)) == set(re.findall(r"\{(\w+)", french)), key

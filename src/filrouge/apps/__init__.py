@@ -1,1 +1,1 @@
-"""Four applications on filrouge, and the few pieces that they share."""
+"""The four applications that come with filrouge, each in a package of its own."""

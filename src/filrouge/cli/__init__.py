@@ -40,7 +40,10 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        module = f"{__name__}.{cmd_name.replace('-', '_')}"
+        if cmd_name in ("tutor", "shop", "diligence", "data"):
+            module = f"filrouge.apps.{cmd_name}.cli"
+        command: click.Command = import_module(module).command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from filrouge.cli.options import blocking, context_option, db_option, model_option, user_option
-from filrouge.cli.terminal import Terminal, say
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import blocking, context_option, db_option, model_option, user_option
+from filrouge.kit.terminal import Terminal, say
 
 if TYPE_CHECKING:
     from google.adk.apps import App

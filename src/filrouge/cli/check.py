@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from filrouge.cli.options import json_option, print_json
-from filrouge.cli.terminal import say
+from filrouge.kit.options import json_option, print_json
+from filrouge.kit.terminal import say
 
 
 @click.command("check")

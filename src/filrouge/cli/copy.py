@@ -8,9 +8,9 @@ import click
 from click.core import ParameterSource
 
 from filrouge.cli.operating import counted, progress_bar
-from filrouge.cli.options import blocking, db_option, json_option, print_json
-from filrouge.cli.terminal.printing import print_table, say
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.terminal.printing import print_table, say
 
 if TYPE_CHECKING:
     from filrouge.sql import Schema

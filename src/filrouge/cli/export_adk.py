@@ -3,8 +3,8 @@
 import click
 
 from filrouge.cli.operating import counted, existing_store, progress_bar
-from filrouge.cli.options import blocking, db_option, json_option, print_json
-from filrouge.cli.terminal.printing import say
+from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.terminal.printing import say
 
 
 @click.command("export-adk")

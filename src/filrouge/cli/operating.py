@@ -36,7 +36,7 @@ async def existing_store(db: str) -> AsyncIterator["Engine"]:
 
 def confirm(question: str, yes: bool) -> None:
     """Asks on standard error, so that `--json` prints nothing else."""
-    from filrouge.cli.terminal import clean
+    from filrouge.kit.terminal import clean
 
     if yes:
         return
@@ -52,7 +52,7 @@ def confirm(question: str, yes: bool) -> None:
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
-    from filrouge.cli.terminal import console
+    from filrouge.kit.terminal import console
 
     with Progress(
         *Progress.get_default_columns(),

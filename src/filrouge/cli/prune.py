@@ -14,9 +14,9 @@ from filrouge.cli.operating import (
     user_filter,
     when,
 )
-from filrouge.cli.options import blocking, db_option, json_option, print_json, yes_option
 from filrouge.cli.sessions import print_conversations
-from filrouge.cli.terminal.printing import say
+from filrouge.kit.options import blocking, db_option, json_option, print_json, yes_option
+from filrouge.kit.terminal.printing import say
 
 if TYPE_CHECKING:
     from filrouge.store.admin.listing import Conversation

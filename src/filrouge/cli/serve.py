@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from filrouge.apps.language import choose_language
-from filrouge.cli.options import context_option, db_option, lang_option, model_option, user_option
-from filrouge.cli.terminal import say
+from filrouge.kit.options import context_option, db_option, lang_option, model_option, user_option
+from filrouge.kit.terminal import say
+from filrouge.kit.texts import choose_language
 from filrouge.server.config import MEGABYTE, Config, Limits
 
 _DEFAULT = Limits()

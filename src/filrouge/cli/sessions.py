@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from filrouge.cli.operating import app_filter, counted, existing_store, user_filter, when
-from filrouge.cli.options import blocking, db_option, json_option, print_json
-from filrouge.cli.terminal.printing import brief, say
+from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.terminal.printing import brief, say
 
 if TYPE_CHECKING:
     from filrouge.store.admin.listing import Conversation

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from filrouge.cli.operating import confirm, existing_store, when
-from filrouge.cli.options import blocking, db_option, json_option, print_json, yes_option
-from filrouge.cli.terminal.printing import brief, say
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import blocking, db_option, json_option, print_json, yes_option
+from filrouge.kit.terminal.printing import brief, say
 
 if TYPE_CHECKING:
     from filrouge.store.database import Address

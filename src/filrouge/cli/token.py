@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from filrouge.cli.options import blocking, db_option, json_option, print_json
-from filrouge.cli.terminal import print_table, say
+from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.terminal import print_table, say
 
 
 @click.group("token")

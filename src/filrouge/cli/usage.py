@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime
 import click
 
 from filrouge.cli.operating import app_filter, existing_store, seconds_in, user_filter
-from filrouge.cli.options import blocking, db_option, json_option, print_json
-from filrouge.cli.terminal.printing import print_table, say
+from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.terminal.printing import print_table, say
 
 
 def _first_day(ctx: click.Context, param: click.Parameter, text: str | None) -> str:

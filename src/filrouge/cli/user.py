@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from filrouge.cli.operating import app_filter, confirm, counted, existing_store
-from filrouge.cli.options import blocking, db_option, json_option, print_json, yes_option
-from filrouge.cli.terminal.printing import say
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import blocking, db_option, json_option, print_json, yes_option
+from filrouge.kit.terminal.printing import say
 
 user_argument = click.argument("user_id", required=False)
 user_alias = click.option("--user", metavar="ID", help="The same as USER_ID.")

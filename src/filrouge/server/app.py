@@ -21,7 +21,7 @@ from filrouge.server.gate import Gate
 from filrouge.server.hub import Hub
 from filrouge.server.refusals import not_found, refusal_for
 from filrouge.server.routes import about, files, memory, sessions, turns, views
-from filrouge.server.served import Served, load_served
+from filrouge.server.served import BUNDLED, Served, load_served
 
 STATIC = Path(__file__).parent / "static"
 
@@ -57,6 +57,9 @@ def create_app(config: Config, apps: Mapping[str, Served] | None = None) -> Fast
     for router in _ROUTERS:
         app.include_router(router)
     app.add_route("/", _page, include_in_schema=False)
+    for name in BUNDLED:
+        web = StaticFiles(directory=STATIC.parents[1] / "apps" / name / "web")
+        app.mount(f"/static/js/apps/{name}", web)
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
     app.add_middleware(Gate, access=Access(config, hub.store), limits=config.limits)
     if config.allowed_origins:

@@ -15,11 +15,11 @@ from google.adk.apps import App
 from google.adk.models import BaseLlm
 
 from filrouge.agent_folder import load_app
-from filrouge.apps.language import choose_language
 from filrouge.check.source import ANY
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
 from filrouge.errors import InvalidInput, InvalidState
+from filrouge.kit.texts import choose_language
 from filrouge.models import choose_model
 from filrouge.server.config import Config
 from filrouge.server.refusals import forbidden

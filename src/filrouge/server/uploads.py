@@ -12,9 +12,9 @@ from typing import Any, Literal
 
 from filrouge.apps.data import ReadOptions
 from filrouge.apps.data.copies import user_folder
-from filrouge.apps.tables import TableOptions
 from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput, MissingExtra
+from filrouge.kit.tables import TableOptions
 from filrouge.server.files import File, digest_of
 from filrouge.server.hub import Conversation
 from filrouge.server.refusals import forbidden

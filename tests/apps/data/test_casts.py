@@ -8,8 +8,8 @@ import pytest
 
 from filrouge.apps.data.reading.casts import forced_cast
 from filrouge.apps.data.reading.kinds import Kind
-from filrouge.apps.tables import parse_number
-from filrouge.apps.tables.dates import date_readings
+from filrouge.kit.tables import parse_number
+from filrouge.kit.tables.dates import date_readings
 
 
 def cast(values, kind):

@@ -7,7 +7,7 @@ from filrouge.apps.diligence.documents.balance_sheet import read_balance_sheet
 from filrouge.apps.diligence.documents.checklist import read_checklist
 from filrouge.apps.diligence.documents.sanctions import read_sanctions
 from filrouge.apps.diligence.screening import Screen
-from filrouge.apps.tables import TableOptions
+from filrouge.kit.tables import TableOptions
 
 NULLS = ",-0- " * 7
 OFAC = (

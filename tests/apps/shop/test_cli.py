@@ -4,8 +4,8 @@ import re
 import pytest
 from click.testing import CliRunner
 
+from filrouge.apps.shop.cli import assistant
 from filrouge.cli import cli
-from filrouge.cli.shop import assistant
 from filrouge.testing import ScriptedModel, call
 from tests.apps.shop.helpers import FILES
 

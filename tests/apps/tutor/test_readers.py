@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from filrouge.apps.tables import TableOptions
 from filrouge.apps.tutor.readers import read_questions
 from filrouge.apps.tutor.readers.aiken import read_aiken
 from filrouge.apps.tutor.readers.anki import read_anki
 from filrouge.apps.tutor.readers.gift import read_gift
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import TableOptions
 
 GIFT = "$CATEGORY: $course$/top/Géo\n\n::Q1:: Où est Orléans ? {=En France ~Au Pérou}\n"
 AIKEN = "Où est Orléans ?\nA. En France\nB) Au Pérou\nANSWER: A\n"

@@ -16,7 +16,7 @@ from filrouge.apps.data.figures import unsourced
 from filrouge.apps.data.storage import Shelf
 from filrouge.apps.data.texts import TEXTS
 from filrouge.apps.data.tools import Analyst
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
 CLIENT_TOOLS = ("dataset_profile", "query", "plot")

@@ -16,7 +16,7 @@ from filrouge.apps.data.reading import in_background
 from filrouge.apps.data.sandbox import RESERVED
 from filrouge.apps.data.storage import OpenedFile, Shelf
 from filrouge.apps.data.texts import TEXTS
-from filrouge.apps.tables import fold
+from filrouge.kit.tables import fold
 
 MAX_DATASETS = 50
 

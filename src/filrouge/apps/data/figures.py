@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from decimal import Decimal
 
-from filrouge.apps.tables.numbers import readings
+from filrouge.kit.tables.numbers import readings
 
 _FIGURE = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+|[ \xa0\u202f]\d{3}(?!\d))*(?![\w])")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)

@@ -13,8 +13,8 @@ from filrouge.apps.data.copies import Copy
 from filrouge.apps.data.reading.job import quoted
 from filrouge.apps.data.sandbox import run_sql
 from filrouge.apps.data.texts import TEXTS
-from filrouge.apps.tables import fold
 from filrouge.errors import InvalidInput, MissingExtra
+from filrouge.kit.tables import fold
 
 KINDS = ("histogram", "bar", "line", "scatter")
 BINS = 20

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from filrouge.apps.data.texts import TEXTS
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 Figures = Mapping[str, Any]
 
@@ -103,7 +103,7 @@ def notes(figures: Figures, lang: str) -> list[str]:
 def page(figures: Figures, lang: Language) -> str:
     from markupsafe import Markup
 
-    from filrouge.apps import pages
+    from filrouge.kit import pages
 
     rows = []
     for column in figures["columns"]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from filrouge.apps.data.copies import user_folder
 from filrouge.apps.data.reading import ReadOptions
-from filrouge.apps.tables import TableOptions
+from filrouge.kit.tables import TableOptions
 from filrouge.sql import Schema, UserRows
 
 PLOTS_KEPT = 200  # for each user

@@ -1,6 +1,6 @@
 """The analyst's fixed texts."""
 
-from filrouge.apps.language import Texts
+from filrouge.kit.texts import Texts
 
 TEXTS = Texts(
     # Datasets

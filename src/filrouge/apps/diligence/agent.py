@@ -18,7 +18,7 @@ from filrouge.apps.diligence.steps.opening import asking, opening
 from filrouge.apps.diligence.steps.publishing import publishing
 from filrouge.apps.diligence.steps.research import note_taking, researching, scoring
 from filrouge.apps.diligence.steps.writing import writing
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
 CLIENT_TOOLS: tuple[str, ...] = ()

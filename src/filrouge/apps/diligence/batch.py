@@ -13,7 +13,7 @@ from filrouge.apps.diligence.lists import digest_of
 from filrouge.apps.diligence.render import status_label
 from filrouge.apps.diligence.report import Report
 from filrouge.apps.diligence.supplier_list import Entry
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 _AT_ONCE = 4
 

@@ -14,7 +14,7 @@ from filrouge.apps.diligence.lists import Lists
 from filrouge.apps.diligence.researchers import Inquiry
 from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import Sources
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 
 @dataclass

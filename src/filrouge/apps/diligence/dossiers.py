@@ -18,7 +18,7 @@ from filrouge.apps.diligence.identifiers import Supplier
 from filrouge.apps.diligence.keys import Unresolved
 from filrouge.apps.diligence.lists import pack
 from filrouge.apps.diligence.report import Report
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 
 async def attach(

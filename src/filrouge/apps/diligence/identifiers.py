@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from filrouge import InvalidInput
-from filrouge.apps.language import Language, Texts
+from filrouge.kit.texts import Language, Texts
 
 MAX_NAME_LENGTH = 200
 _LA_POSTE = "356000000"

@@ -1,6 +1,6 @@
 """The fixed texts around the facts."""
 
-from filrouge.apps.language import Texts
+from filrouge.kit.texts import Texts
 
 LABELS = Texts(
     # Checks, statuses, bands

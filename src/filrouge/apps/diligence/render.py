@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from filrouge.apps import pages
 from filrouge.apps.diligence.facts import Fact, one_line
 from filrouge.apps.diligence.labels import LABELS, label
 from filrouge.apps.diligence.report import Report
 from filrouge.apps.diligence.scoring import Check
+from filrouge.kit import pages
 
 _TONES: dict[str, pages.Tone] = {
     "low": "good",

@@ -8,7 +8,7 @@ from filrouge.apps.diligence.facts import Fact, Line
 from filrouge.apps.diligence.labels import LABELS, label
 from filrouge.apps.diligence.scoring import Assessment, Band, Check, Status
 from filrouge.apps.diligence.wording import FACTS, worded
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 # These change with every update of a source, and say nothing about the supplier.
 _BOOKKEEPING = {"notices", "screened", "notes_read", "confidential"}

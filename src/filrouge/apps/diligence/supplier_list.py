@@ -11,8 +11,8 @@ from filrouge.apps.diligence.documents.files import is_total
 from filrouge.apps.diligence.identifiers import Supplier, parse_supplier
 from filrouge.apps.diligence.keys import Unresolved
 from filrouge.apps.diligence.report import Report
-from filrouge.apps.language import Language
-from filrouge.apps.tables import Row, Table, TableOptions, is_missing, read_table
+from filrouge.kit.tables import Row, Table, TableOptions, is_missing, read_table
+from filrouge.kit.texts import Language
 
 MAX_SUPPLIERS = 10_000
 _IDENTIFIERS = {

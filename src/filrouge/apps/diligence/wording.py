@@ -2,7 +2,7 @@
 
 from filrouge.apps.diligence.facts import Fact
 from filrouge.apps.diligence.labels import label
-from filrouge.apps.language import Texts
+from filrouge.kit.texts import Texts
 
 FACTS = Texts(
     # What could not be checked

@@ -11,11 +11,11 @@ from google.genai import types
 from pydantic import Field
 
 from filrouge import StateGuard
-from filrouge.apps.language import Language
 from filrouge.apps.shop import tools
 from filrouge.apps.shop.guards import InputGuard, guard_request, guard_tool
 from filrouge.apps.shop.records import APP_NAME
 from filrouge.apps.shop.tools.context import say
+from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
 # Each tool enforces its own rules, and none of them can approve an order.

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from filrouge.apps.language import Texts
 from filrouge.apps.shop.money import spoken
+from filrouge.kit.texts import Texts
 
 TEXTS = Texts(
     # Refusals

@@ -12,11 +12,11 @@ from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
 from filrouge import StateGuard
-from filrouge.apps.language import Language
 from filrouge.apps.tutor.bank import DEFAULT_THEME
 from filrouge.apps.tutor.state import MISSED_WORDS, PROGRESS, QUESTION, THEME
 from filrouge.apps.tutor.texts import TEXTS
 from filrouge.apps.tutor.tools import Tools, needs_bank_question, standing
+from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
 # Not `record_answer`, which takes its caller's word. `set_level` can only lower a level.

@@ -13,12 +13,12 @@ from typing import Any
 from google.adk.agents.readonly_context import ReadonlyContext
 
 from filrouge import Store
-from filrouge.apps.language import Language
 from filrouge.apps.tutor import bundled
 from filrouge.apps.tutor.placement import LEVELS, MIDDLE, nearest_level
 from filrouge.apps.tutor.questions import Answer, Question
 from filrouge.apps.tutor.schema import TUTOR
 from filrouge.errors import InvalidInput
+from filrouge.kit.texts import Language
 from filrouge.sql import Transaction
 
 DEFAULT_THEME = "python"

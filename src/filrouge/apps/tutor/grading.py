@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from filrouge.apps.language import Language
 from filrouge.apps.tutor.questions import Answer, Question
 from filrouge.apps.tutor.spelling import compare, fold, readings, tidy
+from filrouge.kit.texts import Language
 
 PASS_MARK = 0.75
 # The text of an answer that stands for all those not listed, to give them feedback.

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, model_validator
 
-from filrouge.apps.language import Language
 from filrouge.apps.tutor.placement import LEVELS
+from filrouge.kit.texts import Language
 
 Kind = Literal["choice", "multiple", "truefalse", "matching", "number", "short", "word"]
 

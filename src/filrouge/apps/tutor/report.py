@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from filrouge.apps import pages
-from filrouge.apps.language import Language, Texts
 from filrouge.apps.tutor.bundled import notion_name
 from filrouge.apps.tutor.placement import LEVELS
 from filrouge.apps.tutor.rules import Progress
+from filrouge.kit import pages
+from filrouge.kit.texts import Language, Texts
 
 MOST_MISSED = 20
 

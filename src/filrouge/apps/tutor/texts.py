@@ -1,6 +1,6 @@
 """What the tutor's tools say to a learner."""
 
-from filrouge.apps.language import Texts
+from filrouge.kit.texts import Texts
 
 TEXTS = Texts(
     no_model=(

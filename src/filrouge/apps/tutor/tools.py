@@ -7,7 +7,6 @@ from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.tools.tool_context import ToolContext
 
 from filrouge import atomic
-from filrouge.apps.language import Language
 from filrouge.apps.tutor import bank, grading, rules
 from filrouge.apps.tutor.asking import Learner, is_retired
 from filrouge.apps.tutor.bundled import notion_name
@@ -28,6 +27,7 @@ from filrouge.apps.tutor.state import (
 )
 from filrouge.apps.tutor.texts import TEXTS
 from filrouge.errors import InvalidInput
+from filrouge.kit.texts import Language
 from filrouge.sql import Transaction
 
 MAX_ANSWER = 2_000

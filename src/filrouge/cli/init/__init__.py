@@ -10,9 +10,9 @@ from string import Template
 
 import click
 
-from filrouge.cli.options import json_option, print_json
-from filrouge.cli.terminal import say
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import json_option, print_json
+from filrouge.kit.terminal import say
 
 # ADK imports the folder by its name.
 _TAKEN = {"filrouge", "google", "services", "user", *sys.stdlib_module_names, *keyword.kwlist}

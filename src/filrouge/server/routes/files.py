@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
-from filrouge.apps.tables import TableOptions
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import TableOptions
 from filrouge.server import shapes, uploads
 from filrouge.server.files import File
 from filrouge.server.hub import Conversation

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from filrouge.apps.data.reading.job import literal
 from filrouge.apps.data.reading.kinds import BOOLEANS, ISO_DAY, ISO_TIME, Kind
-from filrouge.apps.tables import dates
-from filrouge.apps.tables.numbers import DIGITS, EXPONENT
+from filrouge.kit.tables import dates
+from filrouge.kit.tables.numbers import DIGITS, EXPONENT
 
 _WIDE = "".join(map(chr, range(0xFF01, 0xFF5F))) + "−–\xa0\u202f\u2009\u2007\u3000"
 _NARROW = "".join(map(chr, range(0x21, 0x7F))) + "--     "

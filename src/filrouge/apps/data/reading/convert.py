@@ -14,9 +14,9 @@ from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.kinds import Kind, infer
 from filrouge.apps.data.reading.options import TYPES, ReadOptions
 from filrouge.apps.data.reading.source import Source, one_file
-from filrouge.apps.tables import fold, parse_number
-from filrouge.apps.tables.numbers import marks_shown
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import fold, parse_number
+from filrouge.kit.tables.numbers import marks_shown
 
 SAMPLE_CELLS = 30_000
 _MISFITS = 300

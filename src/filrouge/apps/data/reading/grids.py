@@ -10,11 +10,12 @@ from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.source import Skipped, Source, check_width, scan_csv, write_rows
 from filrouge.apps.data.reading.text_files import CHUNK, TextFile
-from filrouge.apps.tables import is_missing
-from filrouge.apps.tables.headers import choose_header, figure_columns, is_figure
-from filrouge.apps.tables.numbers import Numeric, marks_shown
-from filrouge.apps.tables.reader import row_fault
-from filrouge.apps.tables.records import (
+from filrouge.errors import InvalidInput
+from filrouge.kit.tables import is_missing
+from filrouge.kit.tables.headers import choose_header, figure_columns, is_figure
+from filrouge.kit.tables.numbers import Numeric, marks_shown
+from filrouge.kit.tables.reader import row_fault
+from filrouge.kit.tables.records import (
     NO_DELIMITER,
     SAMPLE_ROWS,
     Record,
@@ -22,9 +23,8 @@ from filrouge.apps.tables.records import (
     lines_of,
     split_records,
 )
-from filrouge.apps.tables.text import read_bytes
-from filrouge.apps.tables.workbook import read_sheet
-from filrouge.errors import InvalidInput
+from filrouge.kit.tables.text import read_bytes
+from filrouge.kit.tables.workbook import read_sheet
 
 DIRECT_FROM_BYTES = 4_000_000
 _FOOTER_ROWS = 8

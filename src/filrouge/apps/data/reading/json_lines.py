@@ -18,9 +18,9 @@ from filrouge.apps.data.reading.source import (
     write_rows,
 )
 from filrouge.apps.data.reading.text_files import TextFile
-from filrouge.apps.tables import read_text
-from filrouge.apps.tables.options import MAX_BYTES
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import read_text
+from filrouge.kit.tables.options import MAX_BYTES
 
 _MAX_ARRAY_BYTES = 50_000_000  # an array is parsed whole
 _FLATTENED_LEVELS = 3

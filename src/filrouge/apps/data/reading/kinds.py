@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from filrouge.apps.tables import TableOptions
-from filrouge.apps.tables.dates import date_readings, digit_date, split_time
-from filrouge.apps.tables.numbers import UNIT, marks_shown, readings
-from filrouge.apps.tables.options import DateOrder, DecimalMark
+from filrouge.kit.tables import TableOptions
+from filrouge.kit.tables.dates import date_readings, digit_date, split_time
+from filrouge.kit.tables.numbers import UNIT, marks_shown, readings
+from filrouge.kit.tables.options import DateOrder, DecimalMark
 
 BOOLEANS = {"true": True, "vrai": True, "false": False, "faux": False}
 ISO_DAY = r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"

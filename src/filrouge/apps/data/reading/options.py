@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from filrouge.apps.tables import TableOptions
-from filrouge.apps.tables.numbers import MISSING
+from filrouge.kit.tables import TableOptions
+from filrouge.kit.tables.numbers import MISSING
 
 TYPES = ("text", "number", "date", "boolean")
 

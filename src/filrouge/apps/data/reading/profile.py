@@ -15,8 +15,8 @@ from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.parquet import read_parquet
 from filrouge.apps.data.reading.source import Source, one_file
 from filrouge.apps.data.reading.statistics import count_duplicates, describe
-from filrouge.apps.tables.workbook import ZIP_MAGIC
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables.workbook import ZIP_MAGIC
 
 _SLICE = 25
 

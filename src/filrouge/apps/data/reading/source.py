@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from filrouge.apps.data.reading.job import literal
-from filrouge.apps.tables.options import MAX_COLUMNS, DecimalMark
-from filrouge.apps.tables.records import Record
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables.options import MAX_COLUMNS, DecimalMark
+from filrouge.kit.tables.records import Record
 
 MAX_LINE_BYTES = 4_000_000
 _LINES_LISTED = 20

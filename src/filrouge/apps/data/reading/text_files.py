@@ -5,8 +5,8 @@ from pathlib import Path
 
 from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.source import MAX_LINE_BYTES
-from filrouge.apps.tables.text import decode_more, decoder_for, detect_encoding, tidy
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables.text import decode_more, decoder_for, detect_encoding, tidy
 
 CHUNK = 1 << 20
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from filrouge.apps.diligence.documents.balance_sheet import BalanceSheet, read_balance_sheet
 from filrouge.apps.diligence.documents.checklist import Checklist, read_checklist
 from filrouge.apps.diligence.documents.notes import Notes, read_notes
-from filrouge.apps.tables import TableOptions
+from filrouge.kit.tables import TableOptions
 
 
 class Documents(BaseModel):

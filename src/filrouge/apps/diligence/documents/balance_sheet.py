@@ -15,8 +15,8 @@ from filrouge.apps.diligence.documents.files import (
     refuse_large,
     saved_on,
 )
-from filrouge.apps.tables import Row, Table, TableOptions, fold, is_missing, read_table
-from filrouge.apps.tables.workbook import ZIP_MAGIC, read_sheet
+from filrouge.kit.tables import Row, Table, TableOptions, fold, is_missing, read_table
+from filrouge.kit.tables.workbook import ZIP_MAGIC, read_sheet
 
 _ITEMS = {
     "total_assets": "total actif, total de l'actif, actif total, total général actif, total bilan,"

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from filrouge import InvalidInput
 from filrouge.apps.diligence.documents.files import File, opening_bytes, refuse_large, saved_on
 from filrouge.apps.diligence.facts import Line
-from filrouge.apps.tables import BadCell, fold, read_table, read_text
+from filrouge.kit.tables import BadCell, fold, read_table, read_text
 
 Answer = Literal["met", "missing", "unanswered", "not_applicable"]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from filrouge import InvalidInput
 from filrouge.apps.diligence.facts import Line
-from filrouge.apps.tables import fold
+from filrouge.kit.tables import fold
 
 MAX_DOCUMENT_BYTES = 5_000_000
 

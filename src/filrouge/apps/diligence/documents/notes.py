@@ -7,7 +7,7 @@ from filrouge import InvalidInput
 from filrouge.apps.diligence.documents.files import File, refuse_large, saved_on
 from filrouge.apps.diligence.facts import Line, one_line
 from filrouge.apps.diligence.names import fold
-from filrouge.apps.tables import read_text
+from filrouge.kit.tables import read_text
 
 MAX_PASSAGES = 5
 _EXCERPT = 2_000

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from filrouge import InvalidInput
 from filrouge.apps.diligence.documents.files import File, opening_bytes, saved_on
-from filrouge.apps.tables import Row, TableOptions, fold, is_missing, read_table
+from filrouge.kit.tables import Row, TableOptions, fold, is_missing, read_table
 
 Kind = Literal["entity", "person", "unknown"]
 

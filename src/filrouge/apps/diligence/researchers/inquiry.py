@@ -12,7 +12,7 @@ from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import Sources
 from filrouge.apps.diligence.sources.http import SourceDown
 from filrouge.apps.diligence.sources.registry import Company
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 
 @dataclass

@@ -19,7 +19,7 @@ from filrouge.apps.diligence.names import words
 from filrouge.apps.diligence.render import escape
 from filrouge.apps.diligence.sources.http import SourceDown
 from filrouge.apps.diligence.sources.registry import Matches
-from filrouge.apps.language import Language
+from filrouge.kit.texts import Language
 
 _CONCLUSIONS: tuple[Key[Any], ...] = (
     *(keys.UNRESOLVED, keys.SUPPLIER, keys.ASSESSMENT, keys.REPORT, keys.ANALYSIS),

@@ -5,10 +5,10 @@ import html
 import re
 from decimal import Decimal
 
-from filrouge.apps import tables
 from filrouge.apps.shop.money import to_cents
 from filrouge.apps.shop.words import fold
-from filrouge.apps.tables import BadCell, Row, Table
+from filrouge.kit import tables
+from filrouge.kit.tables import BadCell, Row, Table
 
 MAX_IDENTIFIER = 100
 MAX_NAME = 250

@@ -10,8 +10,8 @@ from filrouge.apps.shop.readers import cells, tau
 from filrouge.apps.shop.readers.statuses import status_named
 from filrouge.apps.shop.records import APP_NAME, Customer, Order, Summary, order_key
 from filrouge.apps.shop.rules import Line, total_cents
-from filrouge.apps.tables import Row, Table, TableOptions, fold, read_table
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import Row, Table, TableOptions, fold, read_table
 
 # In the order of an export. The capitalised names are those of Shopify's order CSV.
 _EXPORTED = {

@@ -6,8 +6,8 @@ from pathlib import Path
 from filrouge.apps.shop.found import Catalogue
 from filrouge.apps.shop.readers import cells, shopify, tau, woocommerce
 from filrouge.apps.shop.rules import Item
-from filrouge.apps.tables import Row, Table, TableOptions, is_missing, read_table
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import Row, Table, TableOptions, is_missing, read_table
 
 # Every format's headers at once, because the header row is found by the names it has.
 _COLUMNS = {

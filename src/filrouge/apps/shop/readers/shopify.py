@@ -5,7 +5,7 @@ from dataclasses import replace
 from filrouge.apps.shop.found import Catalogue
 from filrouge.apps.shop.readers import cells
 from filrouge.apps.shop.rules import Item
-from filrouge.apps.tables import Row, Table
+from filrouge.kit.tables import Row, Table
 
 _OPTIONS = ("option1_value", "option2_value", "option3_value")
 COLUMNS: dict[str, list[str]] = {

@@ -1,7 +1,7 @@
 """Other shops' words for an order's status."""
 
 from filrouge.apps.shop.rules import STATUSES
-from filrouge.apps.tables import fold
+from filrouge.kit.tables import fold
 
 _ALSO = {
     "pending": "en attente, unfulfilled, on hold, pending payment",

@@ -15,8 +15,8 @@ from filrouge.apps.shop.readers import cells
 from filrouge.apps.shop.readers.statuses import status_named
 from filrouge.apps.shop.records import APP_NAME, Customer, Order, Summary
 from filrouge.apps.shop.rules import Item, Line, total_cents
-from filrouge.apps.tables import read_text
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import read_text
 
 CURRENCY = "USD"
 

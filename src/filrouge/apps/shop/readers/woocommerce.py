@@ -6,7 +6,7 @@ from typing import Any
 from filrouge.apps.shop.found import Catalogue
 from filrouge.apps.shop.readers import cells
 from filrouge.apps.shop.rules import Item, sku_key
-from filrouge.apps.tables import Row, Table
+from filrouge.kit.tables import Row, Table
 
 _ATTRIBUTES = {
     f"attribute{n}": [f"Attribute {n} value(s)", f"Valeur(s) de l’attribut {n}"]

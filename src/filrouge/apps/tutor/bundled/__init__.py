@@ -7,8 +7,8 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from filrouge.apps.language import Language, Texts
 from filrouge.apps.tutor.questions import Answer, Question
+from filrouge.kit.texts import Language, Texts
 
 VOCABULARY = "vocabulary"
 THEMES = ("python", "sql", VOCABULARY)

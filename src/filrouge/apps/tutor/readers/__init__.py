@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from filrouge.apps.tables import TableOptions, read_text
 from filrouge.apps.tutor.readers import aiken, anki
 from filrouge.apps.tutor.readers.gift import read_gift
 from filrouge.apps.tutor.readers.parsed import Parsed
 from filrouge.apps.tutor.readers.table import read_question_table
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import TableOptions, read_text
 
 _READERS = {"gift": read_gift, "aiken": aiken.read_aiken, "anki": anki.read_anki}
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from string import ascii_uppercase
 
-from filrouge.apps.tables import BadCell, Row, Table, TableOptions, fold, is_missing, read_table
 from filrouge.apps.tutor.questions import Answer, Kind, Question, true_or_false
 from filrouge.apps.tutor.readers.parsed import Parsed, quoted
 from filrouge.apps.tutor.spelling import readings
 from filrouge.errors import InvalidInput
+from filrouge.kit.tables import BadCell, Row, Table, TableOptions, fold, is_missing, read_table
 
 _CHOICE_COLUMNS = {
     f"choice{number}": [

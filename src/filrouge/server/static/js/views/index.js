@@ -10,10 +10,10 @@
 
 import { texts } from "../lib/language.js";
 import { chatView } from "./chat.js";
-import { dataView } from "./data/view.js";
-import { diligenceView } from "./diligence/view.js";
-import { shopView } from "./shop/view.js";
-import { tutorView } from "./tutor/view.js";
+import { dataView } from "../apps/data/view.js";
+import { diligenceView } from "../apps/diligence/view.js";
+import { shopView } from "../apps/shop/view.js";
+import { tutorView } from "../apps/tutor/view.js";
 
 const VIEWS = { tutor: tutorView, shop: shopView, diligence: diligenceView, data: dataView };
 

@@ -1,0 +1,144 @@
+"""`filrouge data`: a conversation about files, or the profile of one."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from filrouge.kit.options import (
+    blocking,
+    context_option,
+    db_option,
+    json_option,
+    lang_option,
+    model_option,
+    print_json,
+    user_option,
+)
+from filrouge.kit.table_options import pairs, table_options
+from filrouge.kit.tables import TableOptions
+from filrouge.kit.texts import choose_language
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class _ChatByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*self.commands, *ctx.help_option_names):
+            args = ["chat", *args]
+        return super().parse_args(ctx, args)
+
+
+def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the flags that override the reading, as one argument, `options`."""
+
+    @click.option(
+        "--format",
+        "file_format",
+        type=click.Choice(["csv", "xlsx", "parquet", "jsonl"]),
+        help="Default: detected.",
+    )
+    @click.option(
+        "--type",
+        "types",
+        multiple=True,
+        metavar="COLUMN=TYPE",
+        callback=pairs,
+        help="Read a column as text, number, date or boolean. Repeatable.",
+    )
+    @click.option(
+        "--missing",
+        multiple=True,
+        metavar="TEXT",
+        help="What marks a missing value, instead of NA, null and the like. Repeatable.",
+    )
+    @click.option("--keep-rows", is_flag=True, help="Keep empty, malformed, note and total rows.")
+    @functools.wraps(body)
+    def gather(
+        table_options: TableOptions,
+        file_format: Any,
+        types: dict[str, str],
+        missing: tuple[str, ...],
+        keep_rows: bool,
+        **others: Any,
+    ) -> Any:
+        from filrouge.apps.data.reading import ReadOptions
+
+        options = ReadOptions(table_options, file_format, types, missing or None, keep_rows)
+        return body(options=options, **others)
+
+    return table_options(gather, columns=False)
+
+
+@click.group(cls=_ChatByDefault, subcommand_metavar="[FILE]... | COMMAND [ARGS]...")
+def command() -> None:
+    """Profile, query and plot CSV, TSV, xlsx, Parquet and JSON Lines files.
+
+    `filrouge data FILE...` is short for `filrouge data chat FILE...`.
+    """
+
+
+@command.command()
+@click.argument("files", nargs=-1, type=_FILE)
+@click.option("--session", default="default", show_default=True, help="The conversation's name.")
+@click.option(
+    "--plots",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".",
+    help="The folder where plots are saved. Default: the current one.",
+)
+@db_option
+@user_option
+@model_option
+@context_option
+@lang_option
+@_read_options
+@blocking
+async def chat(model: str | None, lang: str | None, **given: Any) -> None:
+    """Open files in a conversation, or go back to one."""
+    from filrouge.apps.data.cli.conversation import converse
+    from filrouge.models import choose_model
+
+    await converse(model=choose_model(model), lang=choose_language(lang), **given)
+
+
+@command.command()
+@click.argument("file", type=_FILE)
+@click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write one HTML page there."
+)
+@json_option
+@lang_option
+@click.option("--db", hidden=True, expose_value=False)  # a profile stores nothing
+@_read_options
+@blocking
+async def profile(
+    file: Path, html: Path | None, as_json: bool, lang: str | None, options: Any
+) -> None:
+    """Print the exact profile of a file."""
+    from filrouge.apps.data import report
+    from filrouge.apps.data.cli.progress import progress_bar
+    from filrouge.apps.data.reading import in_background, profile_file
+    from filrouge.apps.data.texts import TEXTS
+
+    language = choose_language(lang)
+    if html and html.exists() and html.samefile(file):
+        raise click.BadParameter("it would overwrite the data.", param_hint="--html")
+    with progress_bar(TEXTS(language, "reading", name=file.name)) as on_progress:
+        found = await in_background(
+            lambda job: profile_file(file, file.name, options, job), on_progress
+        )
+    figures = found.figures | {"notices": report.notes(found.figures, language)}
+    if html:
+        from filrouge.kit.terminal import say
+
+        html.write_text(report.page(figures, language), encoding="utf-8")
+        say(TEXTS(language, "saved", path=html), stderr=as_json)
+    if as_json:
+        print_json(figures)
+    elif not html:
+        from filrouge.apps.data.cli.printing import print_profile
+
+        print_profile(figures, language)

@@ -1,0 +1,107 @@
+"""The options that the diligence commands share, and what they open."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from filrouge.kit.options import (
+    context_option,
+    db_option,
+    json_option,
+    lang_option,
+    model_option,
+    user_option,
+)
+from filrouge.kit.texts import Language, choose_language
+
+if TYPE_CHECKING:
+    from filrouge.apps.diligence.dossiers import Dossiers
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_Command = Callable[..., Any]
+
+
+def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+source_options = _together(
+    click.option(
+        "--sanctions",
+        type=FILE,
+        multiple=True,
+        help="OFAC's CSV, its aliases, or the EU's CSV. Repeatable.",
+    ),
+    click.option("--registry-url", metavar="URL", help="Base URL of the company search API."),
+    click.option("--bodacc-url", metavar="URL", help="Base URL of BODACC's API."),
+)
+run_options = _together(
+    model_option,
+    context_option,
+    lang_option,
+    click.option("--trace", is_flag=True, help="Print each event's author, branch and state keys."),
+    click.option(
+        "--timeout",
+        type=click.IntRange(1, 86_400),
+        default=600,
+        metavar="SECONDS",
+        help="For one supplier. Default: 600.",
+    ),
+)
+output_options = _together(
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        help="A folder for the reports, or one file: .md or .html, or .csv for a ranking.",
+    ),
+    json_option,
+    db_option,
+    user_option,
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    db: str
+    user: str
+    as_json: bool
+    out: Path | None
+    model: str | None = None
+    context_tokens: int | None = None
+    lang: str | None = None
+    trace: bool = False
+    timeout: int = 600
+    sanctions: tuple[Path, ...] = ()
+    registry_url: str | None = None
+    bodacc_url: str | None = None
+    patience_seconds: float = 5
+    demo: bool = False
+
+    @property
+    def language(self) -> Language:
+        return choose_language(self.lang)
+
+    @asynccontextmanager
+    async def dossiers(self) -> AsyncIterator["Dossiers"]:
+        from filrouge import Store
+        from filrouge.apps.diligence.agent import build_app
+        from filrouge.apps.diligence.dossiers import Dossiers
+        from filrouge.apps.diligence.sources import connect
+        from filrouge.models import choose_model
+
+        patience = self.patience_seconds
+        sources = connect(self.registry_url, self.bodacc_url, patience_seconds=patience)
+        app = build_app(choose_model(self.model), sanctions=self.sanctions, sources=sources)
+        async with Store(self.db) as store:
+            yield Dossiers(
+                app, store, self.user, self.language, self.demo, self.timeout, self.context_tokens
+            )

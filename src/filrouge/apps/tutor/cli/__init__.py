@@ -1,0 +1,88 @@
+"""`filrouge tutor`: a lesson, and the trainer's commands."""
+
+from itertools import takewhile
+
+import click
+from click.core import ParameterSource
+
+from filrouge.apps.tutor.cli.commands import import_file, progress, report, themes
+from filrouge.kit.options import blocking, db_option, lang_option, model_option, user_option
+from filrouge.kit.texts import choose_language
+
+
+class _TutorGroup(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Give `--demo 1 1 0` its one value: click has no option of any length."""
+        if "--demo" in args:
+            start = args.index("--demo") + 1
+            values = list(takewhile(lambda arg: not arg.startswith("-"), args[start:]))
+            args = [*args[:start], " ".join(values), *args[start + len(values) :]]
+        return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Hand the subcommand the options that came before it."""
+        name, subcommand, rest = super().resolve_command(ctx, args)
+        given = [
+            f"--{option}={value}"
+            for option, value in ctx.params.items()
+            if ctx.get_parameter_source(option) is ParameterSource.COMMANDLINE
+        ]
+        return name, subcommand, [*given, *rest]
+
+
+def _demo(_: click.Context, __: click.Parameter, value: str | None) -> list[bool] | None:
+    if value is None:
+        return None
+    marks = value.replace(",", " ").split()
+    if not marks or set(marks) - {"0", "1"}:
+        raise click.BadParameter("give 1 for a right answer and 0 for a wrong one: --demo 1 1 0")
+    return [mark == "1" for mark in marks]
+
+
+@click.group(
+    "tutor",
+    cls=_TutorGroup,
+    invoke_without_command=True,
+    commands=[progress, themes, import_file, report],
+)
+@click.option("--theme", default="python", help="python (default), sql, vocabulary, or your own.")
+@click.option(
+    "--demo",
+    callback=_demo,
+    metavar="1 1 0 ...",
+    help="Play a learner who answers right (1) or wrong (0), with no model. It counts.",
+)
+@user_option
+@model_option
+@lang_option
+@db_option
+@blocking
+async def command(
+    theme: str, demo: list[bool] | None, user: str, model: str | None, lang: str | None, db: str
+) -> None:
+    """Revise Python, SQL or your team's own questions. Type /help for the commands."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    if demo and model not in (None, "none"):
+        raise click.UsageError("--demo plays bank questions, so it takes no --model.")
+    from filrouge import ConversationRunner, Store
+    from filrouge.apps.tutor import bank
+    from filrouge.apps.tutor.agent import build_app
+    from filrouge.apps.tutor.cli.lesson import Lesson
+    from filrouge.models import choose_model
+
+    language = choose_language(lang)
+    llm = None if demo else choose_model(model)
+    async with Store(db) as store:
+        theme = await bank.open_theme(store, theme)
+        # A conversation for each terminal, so that each has its own open question.
+        async with ConversationRunner(
+            build_app(llm, lang=language),
+            store=store,
+            user_id=user,
+            state={"lang": language, "theme": theme},
+        ) as conv:
+            lesson = Lesson(conv, store, user, theme, language, has_model=llm is not None)
+            await (lesson.play(demo) if demo else lesson.run())

@@ -1,0 +1,121 @@
+"""Delimited text, cut into records that know their line."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from filrouge.errors import InvalidInput
+from filrouge.kit.tables.options import MAX_BYTES
+
+NO_DELIMITER = "\x1f"  # stands in when the file has a single column
+SAMPLE_ROWS = 200
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\n|$)', re.IGNORECASE)
+_DELIMITERS = "\t;,|"
+_QUOTED_CELL = re.compile(rf'(?<![^\n{_DELIMITERS}]) *"(?:[^"]|"")*+" *(?![^\n{_DELIMITERS}])')
+_RULE = re.compile(r"[-=_*+:| ]*")
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    fault: str | None = None
+
+    @property
+    def blank(self) -> bool:
+        """Empty, or a rule drawn across the table."""
+        text = "".join(self.cells)
+        if text.startswith("```"):  # a table pasted from a chat
+            return text[3:] in ("", "csv", "tsv", "text")
+        return not text or (bool(_RULE.fullmatch(text)) and ("---" in text or "===" in text))
+
+
+def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    """Every record, blank ones too. A stray quote spoils its own line only."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    source = iter(lines)
+    taken: list[str] = []
+    again: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while (line := again.pop() if again else next(source, None)) is not None:
+            taken.append(line)
+            yield line
+
+    number, reread = 1, 0
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, skipinitialspace=True, strict=True
+            ):
+                if number == 1 and _DECLARED.match(taken[0]):
+                    cells = []
+                yield Record(number, [cell.strip() for cell in cells])
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            reread += len(taken) - 1
+            if reread > 10 * number + 3 * len(taken) or len(again) > 10**7:
+                raise InvalidInput(f"Line {number}: the quotes do not pair up.") from None
+            yield _loose_record(number, taken[0], delimiter)
+            again.extend(reversed(taken[1:]))
+            number += 1
+            taken.clear()
+
+
+def _loose_record(number: int, line: str, delimiter: str) -> Record:
+    """A line typed by hand, where a cell may start with a quoted word."""
+    d = re.escape(delimiter)
+    found = re.findall(rf' *"((?:[^"]|"")*+)" *{d}|([^{d}]*){d}', line.rstrip("\n") + delimiter)
+    cells = [(quoted.replace('""', '"') or bare).strip() for quoted, bare in found]
+    unclosed = any(bare.lstrip().startswith('"') and bare.count('"') % 2 for _, bare in found)
+    return Record(number, cells, "a quote is never closed" if unclosed else None)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
+def find_delimiter(text: str, known_names: Callable[[list[Record]], int] = lambda _: 0) -> str:
+    """The delimiter that shows the most known headers, then the most regular rows."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    # What a quoted cell holds says nothing of the file, but what stands around it does.
+    head = _QUOTED_CELL.sub(
+        lambda cell: re.sub(f"[\n{_DELIMITERS}]", " ", cell[0]), text[:1_000_000]
+    )
+
+    def score(delimiter: str) -> tuple[int, float, int]:
+        records = (r for r in split_records(lines_of(head), delimiter) if not r.blank)
+        try:
+            sample = list(islice(records, SAMPLE_ROWS))
+        except InvalidInput:
+            return 0, -1, 0
+        regularity = 0.01 if delimiter == NO_DELIMITER else _regularity(sample)
+        quotes_left = sum('"' in cell for record in sample for cell in record.cells)
+        return known_names(sample), regularity, -quotes_left
+
+    # On a tie the comma loses: it is the one that also occurs in numbers and sentences.
+    return max([d for d in _DELIMITERS if d in head] + [NO_DELIMITER], key=score)
+
+
+def _regularity(sample: list[Record]) -> float:
+    first = next((i for i, record in enumerate(sample) if len(record.cells) > 1), None)
+    if first is None:
+        return 0
+    widths = Counter(len(record.cells) for record in sample[first:])
+    alone = widths.pop(1, 0)
+    if (
+        first
+        and (
+            alone >= widths.total()
+            or len(sample) == first + 1
+            # One name above 1,5 and 2,25 is a column of decimals.
+            or all(re.fullmatch(r"[-−(]?[\d .\xa0\u202f]+", r.cells[0]) for r in sample[first:])
+        )
+    ):
+        return 0
+    return (widths.total() + max(widths.values())) / len(sample)

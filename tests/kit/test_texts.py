@@ -1,0 +1,26 @@
+import pytest
+
+from filrouge.kit.texts import Texts, choose_language
+
+
+@pytest.mark.parametrize(
+    ("option", "environment", "expected"),
+    [
+        (None, {"LANG": "fr_CA.UTF-8"}, "fr"),
+        (None, {"LANG": "de_DE.UTF-8"}, "en"),
+        (None, {"LANG": "fr_FR", "LC_ALL": "C"}, "en"),
+        (None, {"LANG": "en_GB", "LC_MESSAGES": "fr_FR", "LC_ALL": ""}, "fr"),
+        ("en", {"LANG": "fr_FR"}, "en"),
+        ("fr", {"LANG": "C"}, "fr"),
+    ],
+)
+def test_the_option_then_the_locale(monkeypatch, option, environment, expected):
+    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.setenv(name, environment.get(name, ""))
+    assert choose_language(option) == expected
+
+
+def test_values_are_not_templates():
+    texts = Texts(hello=("Hello, {key}.", "Bonjour, {key}."))
+    assert texts("fr", "hello", key="{lang}") == "Bonjour, {lang}."
+    assert texts("de", "hello", key="Ada") == "Hello, Ada."
