@@ -28,7 +28,7 @@ reference: $(VENV)/.dev
 
 pins: $(VENV)/.dev
 	$(PIP) uv
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --extra litellm --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt
 
 $(BIN)/python:

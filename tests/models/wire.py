@@ -2,7 +2,7 @@
 
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -19,6 +19,15 @@ class Refusal:
 
 
 @dataclass
+class Raw:
+    """Any reply. A list is sent as a stream of events."""
+
+    data: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
 class Request:
     path: str
     headers: dict
@@ -26,9 +35,8 @@ class Request:
 
 
 class ModelServer(ThreadingHTTPServer):
-    """A reply is text, a list of `Call`s, a `Refusal`, a page in bytes, or a function of the body.
-
-    The last reply is repeated.
+    """A reply is text, a list of `Call`s, a `Refusal`, `Raw`, a page in bytes, or a function of
+    the body. The last reply is repeated. `pages` answers other paths, outside `requests`.
     """
 
     def __init__(self):
@@ -37,6 +45,8 @@ class ModelServer(ThreadingHTTPServer):
         self.replies = ["Hello there."]
         self.models = ["only-model"]
         self.requests = []
+        self.pages = {}
+        self.asked = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -52,10 +62,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send(200, {"object": "list", "data": [{"id": name} for name in self.server.models]})
+        self.server.asked.append(self.path)
+        listed = {"object": "list", "data": [{"id": name} for name in self.server.models]}
+        if (page := self.server.pages.get(self.path, listed)) is not None:  # None hangs up.
+            self._send(200, page)
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in self.server.pages:
+            return self.do_GET()
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(Request(self.path, headers, body))
         replies = self.server.replies
@@ -63,6 +78,10 @@ class _Handler(BaseHTTPRequestHandler):
         reply = reply(body) if callable(reply) else reply
         if isinstance(reply, Refusal):
             self._send(reply.status, {"error": {"code": reply.status, "message": reply.message}})
+        elif isinstance(reply, Raw) and isinstance(reply.data, list):
+            self._stream(reply.data)
+        elif isinstance(reply, Raw):
+            self._send(reply.status, reply.data, headers=reply.headers)
         elif isinstance(reply, bytes):
             self._send(200, reply.decode(), "text/html")
         elif ":streamGenerateContent" in self.path:
@@ -74,12 +93,13 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(200, _openai_completion(reply))
 
-    def _send(self, status, data, kind="application/json"):
+    def _send(self, status, data, kind="application/json", headers=None):
         payload = (data if isinstance(data, str) else json.dumps(data)).encode()
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(payload)))
-        self.send_header("Retry-After-Ms", "1")
+        for name, value in ({"Retry-After-Ms": "1"} if headers is None else headers).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(payload)
 

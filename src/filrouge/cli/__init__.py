@@ -17,6 +17,7 @@ COMMANDS = {
     "diligence": "Vet a French supplier.",
     "data": "Profile, query and plot your datasets.",
     "chat": "Talk to any agent folder.",
+    "model": "Show the model in force, and try a tool call.",
     "init": "Write a new agent folder.",
     "check": "Find state mistakes in an agent without running it.",
     "serve": "Serve agents over HTTP, with a web page.",

@@ -1,5 +1,6 @@
 """Turn the providers' many exceptions into one `ModelUnavailable` that holds no key."""
 
+import math
 import os
 import re
 import traceback
@@ -7,12 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from filrouge.errors import FilrougeError, ModelUnavailable
+from filrouge.context.refusals import overflow_in
+from filrouge.errors import FilrougeError, ModelFailure, ModelUnavailable
+from filrouge.models.retries import UNREACHABLE, is_spent_quota, stated_wait, status_of
 from filrouge.models.settings import Choice
 
 # An exception that came through one of these was raised by a model, not by a tool or a callback.
 _MODEL_MODULES = ("google.adk.models.", "google.adk.integrations.openai.")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_UNSAFE = r"(?i)content_?(filter|policy)|invalid_prompt|moderation|was flagged"
 _LONGEST_DETAIL = 300
 
 
@@ -61,41 +65,64 @@ def explain(error: BaseException, choice: Choice | None = None) -> ModelUnavaila
         subject += f" at {urlsplit(choice.base_url).netloc.rpartition('@')[2]}"
     named = choice is not None and choice.provider not in ("litellm", "custom")
     key = f"{choice.prefix}_API_KEY" if choice and named else "its API key"
-    status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    status = status_of(error)
     detail = _detail(error, choice)
     kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
 
     if re.search(r"(?i)no api key|missing (key|credentials)|api_key client option", detail):
         key = "OPENAI_API_KEY" if "OpenAI" in kinds else key if choice else "GOOGLE_API_KEY"
         return ModelUnavailable(f"{subject} needs a key: set {key} in the environment or in .env.")
-    if "Timeout" in kinds:
-        return ModelUnavailable(f"{subject} did not answer in time. Try again.")
-    if re.search("Connect|NetworkError|ProtocolError", kinds):
+    overflow = overflow_in(error)
+    if "Timeout" in kinds or status in (408, 504):
+        return ModelUnavailable(f"{subject} did not answer in time. Try again.", reason="timeout")
+    if re.search(UNREACHABLE, kinds) and not overflow:
         return ModelUnavailable(
             f"{subject} cannot be reached. Check that its server is running, and its address."
         )
-    if re.search("AttributeError|JSONDecodeError|UnknownApiResponseError", kinds):
+    if re.search("AttributeError|JSONDecodeError|UnknownApiResponseError|UnreadableReply", kinds):
         return ModelUnavailable(
             f"{subject} gave an answer that cannot be read. Check its address. ({detail})"
         )
+    http = f" (HTTP {status})" if status else ""
+    reason: ModelFailure = "outage"
+    if overflow:
+        # In words that `overflow_in` reads back, since the server's own may be cut below.
+        problem = f"says that the request is too large{http}."
+        if overflow.context_tokens:
+            problem += f" Its context size is {overflow.context_tokens:,} tokens."
+        if overflow.prompt_tokens:
+            problem += f" The request has {overflow.prompt_tokens:,} tokens."
+    elif status in (400, 403, None) and re.search(_UNSAFE, f"{error} {detail}"):
+        reason, problem = "refused", f"refused the request for safety{http}."
     # Gemini answers 400 to a wrong key.
-    if status in (401, 403) or (status == 400 and "API key" in detail):
-        problem = f"refused the key (HTTP {status}). Check {key}."
+    elif status in (401, 403) or (status == 400 and "API key" in detail):
+        problem = f"refused the key{http}. Check {key}."
     elif status == 429:
-        problem = "is over its rate limit or quota (HTTP 429). Wait and try again."
+        reason, problem = "rate_limit", f"is over its rate limit or quota{http}. {_advice(error)}"
     elif status == 404:
-        problem = "was not found (HTTP 404). Check its name and address."
-    elif isinstance(status, int):
-        problem = f"failed (HTTP {status})."
+        problem = f"was not found{http}. Check its name and address."
+    elif status:
+        problem = f"failed{http}." + (f" {_advice(error)}" if stated_wait(error) else "")
     else:
         return ModelUnavailable(f"{subject} failed: {detail or type(error).__name__}")
-    return ModelUnavailable(f"{subject} {problem}" + (f" It said: {detail}" if detail else ""))
+    said = f" It said: {detail}" if detail else ""
+    return ModelUnavailable(f"{subject} {problem}{said}", reason=reason)
+
+
+def _advice(error: BaseException) -> str:
+    if is_spent_quota(error):
+        return "Its credit or its daily quota is spent."
+    wait = stated_wait(error)
+    return f"It asks to wait {math.ceil(wait):,} s." if wait else "Wait and try again."
 
 
 def _detail(error: BaseException, choice: Choice | None) -> str:
     body = getattr(error, "body", None)
-    said = body.get("message") if isinstance(body, dict) else None
-    text = str(said or getattr(error, "message", None) or error)
+    body = body if isinstance(body, dict) else {}
+    text = str(body.get("message") or getattr(error, "message", None) or error)
+    # OpenRouter passes on its provider's own words here.
+    if isinstance(metadata := body.get("metadata"), dict) and metadata.get("raw"):
+        text += f": {metadata['raw']}"
     secrets = [
         value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) > 7
     ]

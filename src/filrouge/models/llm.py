@@ -1,17 +1,28 @@
 """The ADK model that stands for a choice of provider."""
 
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from google.adk.models import BaseLlm, LlmCapabilities
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
+from google.genai.types import BlockedReason, FinishReason
 from pydantic import PrivateAttr
 
+from filrouge.context.limits import ContextSize
+from filrouge.context.refusals import overflow_in
 from filrouge.errors import FilrougeError, ModelUnavailable
+from filrouge.models.context_size import ask_context_size
 from filrouge.models.failures import explain
+from filrouge.models.history import taking_turns, without_foreign_reasoning
 from filrouge.models.providers import connect
+from filrouge.models.retries import retrying
 from filrouge.models.settings import NO_MODEL, Choice, choose, read_settings
+
+_SECONDS_BETWEEN_ASKS = 300
+# Why Gemini blocks a prompt. ADK reports it with no finish reason.
+_BLOCKED = {reason.value for reason in BlockedReason}
 
 
 def choose_model(spec: str | None = None) -> BaseLlm | None:
@@ -37,9 +48,13 @@ def default_model() -> BaseLlm:
 
 
 class ChosenModel(BaseLlm):
-    """One of ADK's models, with failures explained. The key is in no field, dump or repr."""
+    """A provider's model, with retries and failures explained. No field or repr has the key."""
 
     _settled: tuple[Choice, BaseLlm] | None = PrivateAttr(default=None)
+    _size: ContextSize | None = PrivateAttr(default=None)
+    _size_expires: float = PrivateAttr(default=0)
+    _refused_size: ContextSize | None = PrivateAttr(default=None)
+    _has_answered: bool = PrivateAttr(default=False)
 
     def settle(self, choice: Choice | None) -> tuple[Choice, BaseLlm]:
         if choice is None:
@@ -48,34 +63,105 @@ class ChosenModel(BaseLlm):
         self.model = choice.model or choice.provider
         return self._settled
 
+    def connection(self) -> tuple[Choice, BaseLlm]:
+        """The choice in force, and the model that speaks to its provider."""
+        return self._settled or self.settle(choose(None, read_settings()))
+
     @property
     def capabilities(self) -> LlmCapabilities:
         return self._settled[1].capabilities if self._settled else LlmCapabilities()
 
+    async def context_size(self) -> ContextSize | None:
+        """What the server tells or a refusal stated, else a safe guess or None. Never raises."""
+        if time.monotonic() >= self._size_expires:
+            try:
+                size = await ask_context_size(*self.connection())
+            except (FilrougeError, OSError):
+                return None  # The request will say what is wrong with the settings.
+            # A server that is down, or has unloaded the model, does not unsay what it told.
+            if _is_told(size) or not _is_told(self._size):
+                self._size = size
+            self._size_expires = time.monotonic() + _SECONDS_BETWEEN_ASKS
+        told = [size for size in (self._size, self._refused_size) if size and not size.assumed]
+        return min(told, default=self._size)
+
     async def generate_content_async(
         self, llm_request: LlmRequest, stream: bool = False
     ) -> AsyncGenerator[LlmResponse, None]:
-        choice, model = self._settled or self.settle(choose(None, read_settings()))
+        choice, model = self.connection()
         llm_request.model = model.model
-        answered = False
+        finished = False
+        held: list[LlmResponse] = []  # ADK would store these, so they wait for the stream's end.
         try:
-            async with aclosing(model.generate_content_async(llm_request, stream)) as responses:
-                async for response in responses:
-                    # A web page, read as a stream, is a stream of nothing.
-                    answered = answered or _says_something(response)
-                    if answered:
-                        yield response
-            if answered:
+            async for attempt in retrying():
+                with attempt:  # Only until the first response: what was shown cannot be unsaid.
+                    responses = model.generate_content_async(_for(choice, llm_request), stream)
+                    first = response = await _next(responses)
+            async with aclosing(responses):
+                while response:
+                    held.append(_completed(response, model.model))
+                    if not stream or _is_last(response):
+                        finished = True
+                        self._note_answer()
+                    if response.partial:
+                        yield held.pop()
+                    while finished and held:
+                        yield held.pop(0)
+                    response = await _next(responses)
+            if finished:
                 return
-            failure = explain(ValueError("its answer was empty. Check its address."), choice)
+            # A web page, read as a stream, is a stream of nothing.
+            problem = "broke off before its end." if first else "was empty. Check its address."
+            failure = explain(ValueError(f"its answer {problem}"), choice)
         except FilrougeError:
             raise
         except Exception as error:
+            if (overflow := overflow_in(error)) and overflow.context_tokens:
+                self._refused_size = ContextSize(overflow.context_tokens, "the server's refusal")
             failure = explain(error, choice)
         # Outside the handler, so that not even `__context__` carries the key to a log.
         raise failure
 
+    def _note_answer(self) -> None:
+        """Ollama and LM Studio tell the true size only once a request has loaded the model."""
+        size = self._size
+        if size and not self._has_answered and (size.assumed or "ollama" in size.source.lower()):
+            self._size_expires = 0
+        self._has_answered = True
 
-def _says_something(response: LlmResponse) -> bool:
-    parts = response.content.parts if response.content else None
-    return bool(parts or response.finish_reason or response.error_code or response.usage_metadata)
+
+def _is_told(size: ContextSize | None) -> bool:
+    return size is not None and not size.assumed
+
+
+def _for(choice: Choice, request: LlmRequest) -> LlmRequest:
+    """A copy for one attempt, since ADK's models change the request that they are given."""
+    contents = without_foreign_reasoning(request.contents, choice.origin)
+    if choice.provider == "litellm":
+        contents = taking_turns(contents)
+    return request.model_copy(update={"contents": contents, "config": request.config.model_copy()})
+
+
+async def _next(responses: AsyncGenerator[LlmResponse, None]) -> LlmResponse | None:
+    async for response in responses:
+        parts = response.content.parts if response.content else None
+        if parts or response.finish_reason or response.error_code or response.usage_metadata:
+            return response
+    return None
+
+
+def _is_last(response: LlmResponse) -> bool:
+    return not response.partial and bool(response.finish_reason or response.error_code)
+
+
+def _completed(response: LlmResponse, model: str) -> LlmResponse:
+    """Name the model, and count reasoning apart from the answer as Gemini does."""
+    response.model_version = response.model_version or model
+    if response.error_code and not response.finish_reason and response.error_code in _BLOCKED:
+        response.finish_reason = FinishReason.SAFETY
+    if (usage := response.usage_metadata) and (thoughts := usage.thoughts_token_count):
+        output = usage.candidates_token_count or 0
+        if (usage.prompt_token_count or 0) + output == usage.total_token_count:
+            usage.candidates_token_count = max(output - thoughts, 0)
+            usage.thoughts_token_count = min(thoughts, output)
+    return response

@@ -1,26 +1,39 @@
-"""ADK's OpenAI model, for any server that speaks Chat Completions."""
+"""The model of OpenAI, and of any server that speaks one of its two protocols."""
 
-import functools
-import ssl
-from collections import defaultdict, deque
+import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from typing import Any
 
-import httpx
-from google.adk.integrations.openai import OpenAILlm
+from google.adk.integrations.openai import OpenAILlm, OpenAIResponsesLlm
 from google.adk.models import BaseLlm, LlmCapabilities
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
-from google.genai import types
-from openai import AsyncOpenAI, DefaultAsyncHttpxClient
+from openai import APIStatusError, AsyncOpenAI, AsyncStream, DefaultAsyncHttpxClient
 from pydantic import Field
 
 from filrouge.errors import ModelUnavailable
+from filrouge.models import chat_completions, replies, responses
+from filrouge.models.context_size import certificates
+from filrouge.models.history import KEPT, kept, with_paired_calls
+from filrouge.models.replies import Json
 from filrouge.models.settings import Choice
+
+# These take tools only through Responses.
+_RESPONSES_ONLY = re.compile(r"gpt-(5\.([5-9]|\d\d)|[6-9]|[12]\d)|(gpt-|o\d).*-(pro|codex)")
 
 
 class OpenAICompatible(BaseLlm):
+    """ADK writes a request's tools and options. The history and the reply are handled here,
+    because ADK's classes lose reasoning, refusals and errors, and run malformed calls."""
+
     choice: Choice = Field(exclude=True, repr=False)
+    uses_responses: bool = False
+
+    def model_post_init(self, _: object) -> None:
+        self.uses_responses = self.choice.is_openai or (
+            self.choice.provider == "openai" and bool(_RESPONSES_ONLY.match(self.model))
+        )
 
     @property
     def capabilities(self) -> LlmCapabilities:
@@ -29,19 +42,68 @@ class OpenAICompatible(BaseLlm):
     async def generate_content_async(
         self, llm_request: LlmRequest, stream: bool = False
     ) -> AsyncGenerator[LlmResponse, None]:
-        request = llm_request.model_copy(update={"contents": _with_call_ids(llm_request.contents)})
         # A client for each request: it works in any event loop, and leaves nothing to close.
-        async with AsyncOpenAI(
-            base_url=self.choice.base_url,
-            # Left unset, the client would send OPENAI_API_KEY to another provider's server.
-            api_key=self.choice.api_key or "none",
-            http_client=DefaultAsyncHttpxClient(verify=_certificates()),
-        ) as client:
+        async with DefaultAsyncHttpxClient(verify=certificates()) as http:
+            client = AsyncOpenAI(
+                base_url=self.choice.base_url,
+                # Left unset, the client would send OPENAI_API_KEY to another provider's server.
+                api_key=self.choice.api_key or "none",
+                http_client=http,
+                max_retries=0,
+            )
             self.model = self.model or await self._only_model(client)
-            model = OpenAILlm(model=self.model, client=client)
-            async with aclosing(model.generate_content_async(request, stream)) as responses:
-                async for response in responses:
-                    yield response
+            drafter = _Drafter(api_key="none", http_client=http)
+            used_responses = self.uses_responses
+            try:
+                reply = await self._post(client, drafter, llm_request, stream, used_responses)
+            except APIStatusError as error:
+                if not self._wants_other_protocol(error, used_responses):
+                    raise
+                used_responses = not used_responses
+                reply = await self._post(client, drafter, llm_request, stream, used_responses)
+                self.uses_responses = used_responses
+            protocol = responses if used_responses else chat_completions
+            if stream and "json" not in reply.response.headers.get("content-type", ""):
+                async with reply, aclosing(protocol.read_stream(reply)) as pieces:
+                    async for piece in pieces:
+                        yield self._signed(piece, llm_request)
+                return
+            if stream:  # An error inside a 200, or a server that does not stream.
+                await reply.response.aread()
+                reply = reply.response.json()
+            yield self._signed(protocol.read(replies.checked(reply)), llm_request)
+
+    async def _post(
+        self,
+        client: AsyncOpenAI,
+        drafter: "_Drafter",
+        request: LlmRequest,
+        stream: bool,
+        use_responses: bool,
+    ) -> Any:
+        protocol = responses if use_responses else chat_completions
+        kind = OpenAIResponsesLlm if use_responses else OpenAILlm
+        body = await _draft(kind(model=self.model, client=drafter), request, stream)
+        protocol.add_history(body, with_paired_calls(request.contents))
+        return await client.post(
+            protocol.PATH, body=body, cast_to=object, stream=stream, stream_cls=AsyncStream[object]
+        )
+
+    def _wants_other_protocol(self, error: APIStatusError, used_responses: bool) -> bool:
+        """A gateway may lack Responses, or serve a model that needs it under another name."""
+        if used_responses:
+            return error.status_code in (404, 405, 501) and not self.choice.is_openai
+        return error.status_code in (400, 404) and "v1/responses" in error.message
+
+    def _signed(self, response: LlmResponse, request: LlmRequest) -> LlmResponse:
+        """Note on each call, and on each part with reasoning, which model it came from."""
+        parts = response.content.parts or [] if response.content else []
+        if not response.partial:
+            replies.with_own_ids(parts, request.contents)
+        for part in parts:
+            if part.function_call or kept(part):
+                part.part_metadata = {KEPT: kept(part) | {"origin": self.choice.origin}}
+        return response
 
     async def _only_model(self, client: AsyncOpenAI) -> str:
         names = [model.id for model in (await client.models.list()).data or []]
@@ -54,34 +116,25 @@ class OpenAICompatible(BaseLlm):
         )
 
 
-@functools.cache
-def _certificates() -> ssl.SSLContext:
-    """Loading them takes tens of milliseconds, so the clients share them."""
-    return httpx.create_ssl_context()
+class _Drafted(Exception):
+    """Carries the body of a request that was not sent."""
 
 
-def _with_call_ids(contents: list[types.Content]) -> list[types.Content]:
-    """Give an id to each call that has none, and the same to its result.
+class _Drafter(AsyncOpenAI):
+    """A client that sends nothing: ADK has no public way to build a request alone."""
 
-    ADK strips the ids that it made up, as for a conversation begun on Gemini, but OpenAI
-    refuses a call without one.
-    """
-    unanswered: defaultdict[str | None, deque[str]] = defaultdict(deque)
-    count = 0
+    async def post(self, *_: Any, body: Any = None, **__: Any) -> Any:
+        raise _Drafted(body)
 
-    def identify(part: types.Part) -> types.Part:
-        nonlocal count
-        if (call := part.function_call) and not call.id:
-            count += 1
-            call = call.model_copy(update={"id": f"call{count:05}"})
-            unanswered[call.name].append(str(call.id))
-            return types.Part(function_call=call)
-        if (result := part.function_response) and not result.id and unanswered[result.name]:
-            result = result.model_copy(update={"id": unanswered[result.name].popleft()})
-            return types.Part(function_response=result)
-        return part
 
-    return [
-        types.Content(role=content.role, parts=[identify(part) for part in content.parts or []])
-        for content in contents
-    ]
+async def _draft(model: BaseLlm, request: LlmRequest, stream: bool) -> Json:
+    """The body that ADK's `model` would send with no history, less its nulls and its token cap."""
+    bare = LlmRequest(model=model.model, config=request.config)
+    body: Json = {}
+    try:
+        await anext(model.generate_content_async(bare, stream))
+    except _Drafted as drafted:
+        (body,) = drafted.args
+    capped = request.config.max_output_tokens is not None
+    unwanted = () if capped else ("max_tokens", "max_completion_tokens")
+    return {name: v for name, v in body.items() if v is not None and name not in unwanted}

@@ -1,7 +1,5 @@
 """Build ADK's model for a choice. Each client library is imported only if it is chosen."""
 
-import functools
-import logging
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,27 +22,16 @@ def connect(choice: Choice) -> BaseLlm:
 
 def _gemini(choice: Choice) -> BaseLlm:
     from google.adk.models import Gemini
-    from google.genai.types import HttpRetryOptions
 
     if choice.vertex:
         export_env_file(Path(".env"))
-    if choice.api_key:
-        _keep_out_of_retry_log(choice.api_key)
     # On Vertex AI the client weighs the environment's key against its project by itself.
     credentials = {} if choice.vertex else {"api_key": choice.api_key}
     return Gemini(
         model=choice.model,
         base_url=choice.base_url,
         client_kwargs={"enterprise": choice.vertex, **credentials},
-        retry_options=HttpRetryOptions(attempts=3, initial_delay=0.5, jitter=0.25),
     )
-
-
-@functools.cache
-def _keep_out_of_retry_log(key: str) -> None:
-    """The client logs the server's words before each retry, and they may quote the key."""
-    logger = logging.getLogger("google_genai._api_client")
-    logger.addFilter(lambda record: key not in record.getMessage())
 
 
 def _litellm(choice: Choice) -> BaseLlm:
@@ -55,4 +42,4 @@ def _litellm(choice: Choice) -> BaseLlm:
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     from google.adk.models.lite_llm import LiteLlm
 
-    return LiteLlm(model=choice.model)
+    return LiteLlm(model=choice.model, max_retries=0)

@@ -1,7 +1,8 @@
 """Which provider, model, address and key the option, the environment and `.env` ask for."""
 
-import codecs
+import hashlib
 import io
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from charset_normalizer import from_bytes
 from dotenv import dotenv_values
 
 from filrouge.errors import InvalidInput, ModelUnavailable
@@ -35,6 +37,7 @@ PROVIDERS = {
     "ollama": Provider("http://localhost:11434/v1"),
     "lmstudio": Provider("http://localhost:1234/v1"),
 }
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _ALIASES = {"google": "gemini", "lm_studio": "lmstudio", "ollama_chat": "ollama"}
 # Google's own tools prefer GOOGLE_API_KEY to GEMINI_API_KEY.
 _PREFIXES = {"gemini": ("GOOGLE", "GEMINI"), "lmstudio": ("LMSTUDIO", "LM_STUDIO")}
@@ -55,14 +58,31 @@ class Choice:
     def prefix(self) -> str:
         return _prefixes(self.provider)[0]
 
+    @property
+    def address(self) -> str | None:
+        """The base URL, fit to show: it has no password or query."""
+        url = urlsplit(self.base_url or "")
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}" if url.netloc else None
+
+    @property
+    def is_openai(self) -> bool:
+        """True for OpenAI's own servers, regional ones included."""
+        return f".{urlsplit(self.base_url or '').hostname}".endswith(".api.openai.com")
+
+    @property
+    def origin(self) -> str:
+        """A tag for this model and account, which alone can read their encrypted reasoning."""
+        return hashlib.sha256(f"{self.model} {self.api_key}".encode()).hexdigest()[:6]
+
 
 def read_env_file(path: Path) -> dict[str, str]:
     """The non-empty values of a `.env` file, also as Notepad or PowerShell save it."""
     if not path.is_file() or _is_true(os.environ.get("PYTHON_DOTENV_DISABLED")):
         return {}
-    raw = path.read_bytes()
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = raw.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\0", "")
+    # Keys look like noise, so no text is too chaotic. Latin-1 reads any bytes.
+    found = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf).best()
+    # PowerShell's >> adds UTF-16 to a file in any encoding.
+    text = str(found or "").replace("\0", "")
     return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
 
 
