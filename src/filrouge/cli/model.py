@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from filrouge.cli.options import blocking, context_option, json_option, model_option, print_json
-from filrouge.cli.terminal.printing import say
 from filrouge.errors import FilrougeError, ModelUnavailable
+from filrouge.kit.options import blocking, context_option, json_option, model_option, print_json
+from filrouge.kit.terminal.printing import say
 
 if TYPE_CHECKING:
     from filrouge.context.limits import ContextSize
