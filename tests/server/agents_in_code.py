@@ -7,7 +7,7 @@ from google.adk.apps import App
 from google.adk.tools import FunctionTool, ToolContext
 
 from filrouge import atomic
-from filrouge.server.served import Served
+from filrouge.server.served import ServedApp
 from filrouge.testing import ScriptedModel, call
 
 
@@ -45,7 +45,7 @@ class Counter:
         own = [count, announce, read, crash, FunctionTool(pay, require_confirmation=True)]
         agent = LlmAgent(name="counter", model=self.model, tools=[*own, *tools])
         client_tools = ("count", "announce", "pay", "read", "crash")
-        self.served = Served("counter", App(name="counter", root_agent=agent), client_tools)
+        self.served = ServedApp("counter", App(name="counter", root_agent=agent), client_tools)
 
     async def _respond(self, request):
         if not request.contents[-1].parts[-1].function_response:

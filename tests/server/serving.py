@@ -119,4 +119,4 @@ async def site(db, *apps, limits=None, **options):
     config = Config(db, limits=Limits(**limits or {}), **options)
     app = create_app(config, {served.name: served for served in apps} or None)
     async with listening(app, config) as url, contextlib.AsyncExitStack() as stack:
-        yield Site(url, app.state.hub, stack)
+        yield Site(url, app.state.server, stack)

@@ -55,7 +55,7 @@ async def test_a_wrong_method_is_told_the_right_ones(serve):
 
 
 async def test_a_body_that_stops_arriving_is_given_up(serve, monkeypatch):
-    monkeypatch.setattr("filrouge.server.gate.SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr("filrouge.server.request_guard.SILENCE_SECONDS", 0.05)
     alice = await (await serve(Counter().served)).client("alice")
     reader, writer = await asyncio.open_connection("127.0.0.1", alice.base_url.port)
     token = alice.headers["authorization"]

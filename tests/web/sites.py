@@ -13,7 +13,7 @@ from starlette.routing import Route
 from filrouge.apps.diligence.agent import build_app as build_diligence
 from filrouge.apps.diligence.researchers import RESEARCHERS, Fact, Findings
 from filrouge.server.config import Config
-from filrouge.server.served import BUNDLED, Served, bundled_app
+from filrouge.server.served import BUNDLED, ServedApp, bundled_app
 from filrouge.testing import ScriptedModel
 from tests.server.serving import listening
 
@@ -79,8 +79,10 @@ def with_model(model):
     notes = App(name="notes", root_agent=LlmAgent(name="notes", model=model, tools=tools))
     slow_diligence = build_diligence(researchers=[*RESEARCHERS, insurance])
     return [
-        Served("notes", notes, client_tools=("note",)),
-        Served("flow", App(name="flow", root_agent=Workflow(name="flow", edges=[(START, shout)]))),
-        Served("diligence", slow_diligence, (), ("lang", "demo"), bundled=True, has_model=False),
+        ServedApp("notes", notes, client_tools=("note",)),
+        ServedApp(
+            "flow", App(name="flow", root_agent=Workflow(name="flow", edges=[(START, shout)]))
+        ),
+        ServedApp("diligence", slow_diligence, (), ("lang", "demo"), bundled=True, has_model=False),
         *(bundled_app(name, model, Config("")) for name in ("shop", "tutor")),
     ]

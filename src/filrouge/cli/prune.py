@@ -34,11 +34,11 @@ async def _close_datasets(db: str, conversations: list["Conversation"]) -> None:
     """The analyst's plots and copies. Uploads are left to the server, which sweeps them."""
     from filrouge import Store
     from filrouge.apps.data import copies
-    from filrouge.apps.data.storage import Shelf
+    from filrouge.apps.data.storage import ConversationRows
 
     async with Store(db) as store:
         for each in conversations:
-            for file_id in await Shelf(store, *each.address).clear():
+            for file_id in await ConversationRows(store, *each.address).clear():
                 copies.remove(copies.user_folder(each.app_name, each.user_id) / file_id)
 
 

@@ -112,7 +112,7 @@ def command(port: int, workers: int, user: str, **options: Any) -> None:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
         def announce() -> None:
-            apps = app.state.hub.apps
+            apps = app.state.server.apps
             say(f"Serving {', '.join(apps)} on {url}")
             if not all(served.has_model for served in apps.values()):
                 say("No model is configured: tools and buttons work, free text does not.")

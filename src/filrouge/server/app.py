@@ -17,11 +17,11 @@ from starlette.staticfiles import StaticFiles
 from filrouge.server import shapes
 from filrouge.server.access import Access
 from filrouge.server.config import Config
-from filrouge.server.gate import Gate
-from filrouge.server.hub import Hub
 from filrouge.server.refusals import not_found, refusal_for
+from filrouge.server.request_guard import RequestGuard
+from filrouge.server.resources import Server
 from filrouge.server.routes import about, files, memory, sessions, turns, views
-from filrouge.server.served import BUNDLED, Served, load_served
+from filrouge.server.served import BUNDLED, ServedApp, load_served
 
 STATIC = Path(__file__).parent / "static"
 
@@ -40,12 +40,12 @@ class _Api(FastAPI):
         return spec
 
 
-def create_app(config: Config, apps: Mapping[str, Served] | None = None) -> FastAPI:
-    hub = Hub(config, load_served(config) if apps is None else apps)
+def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> FastAPI:
+    server = Server(config, load_served(config) if apps is None else apps)
     app = _Api(
         title="filrouge",
         version=version("filrouge"),
-        lifespan=lambda _: hub.running(),
+        lifespan=lambda _: server.running(),
         responses=_ERRORS,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
@@ -53,7 +53,7 @@ def create_app(config: Config, apps: Mapping[str, Served] | None = None) -> Fast
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
         redoc_url=None,
     )
-    app.state.hub = hub
+    app.state.server = server
     for router in _ROUTERS:
         app.include_router(router)
     app.add_route("/", _page, include_in_schema=False)
@@ -61,7 +61,7 @@ def create_app(config: Config, apps: Mapping[str, Served] | None = None) -> Fast
         web = StaticFiles(directory=STATIC.parents[1] / "apps" / name / "web")
         app.mount(f"/static/js/apps/{name}", web)
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
-    app.add_middleware(Gate, access=Access(config, hub.store), limits=config.limits)
+    app.add_middleware(RequestGuard, access=Access(config, server.store), limits=config.limits)
     if config.allowed_origins:
         app.add_middleware(
             CORSMiddleware,

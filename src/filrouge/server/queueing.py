@@ -14,7 +14,7 @@ from filrouge.store.database import Address
 T = TypeVar("T")
 
 
-class Queue:
+class TurnQueue:
     """It counts what runs or waits here. The order comes from the conversation's lease."""
 
     def __init__(self, limits: Limits) -> None:

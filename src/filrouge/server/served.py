@@ -35,7 +35,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {"lang": ("en", "fr"), "demo": (False,
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedApp:
     """With no `client_keys`, a client may write any session key but the `own_keys`.
 
     In those, `*` is a part of the name that the agent computes.
@@ -92,7 +92,7 @@ def storable(name: str, value: object) -> str:
         raise InvalidInput(str(error)) from None
 
 
-def load_served(config: Config) -> dict[str, Served]:
+def load_served(config: Config) -> dict[str, ServedApp]:
     """Runs the code of the agent folders."""
     own = [_own(folder) for path in config.folders for folder in _agent_folders(Path(path))]
     known = [*BUNDLED, *(each.name for each in own)]
@@ -110,14 +110,14 @@ def load_served(config: Config) -> dict[str, Served]:
     return {each.name: each for each in sorted(served, key=lambda each: each.name)}
 
 
-def bundled_app(name: str, model: BaseLlm | None, config: Config) -> Served:
+def bundled_app(name: str, model: BaseLlm | None, config: Config) -> ServedApp:
     module, lang = import_module(f"filrouge.apps.{name}.agent"), choose_language(config.lang)
     options: dict[str, Any] = {"language" if name == "shop" else "lang": lang}
     keys: tuple[str, ...] = ("lang",)
     if name == "diligence":
         options["sanctions"], keys = config.sanctions, ("lang", "demo")
     app, tools = module.build_app(model, **options), tuple(module.CLIENT_TOOLS)
-    return Served(name, app, tools, keys, bundled=True, has_model=model is not None)
+    return ServedApp(name, app, tools, keys, bundled=True, has_model=model is not None)
 
 
 def _agent_folders(path: Path) -> list[Path]:
@@ -132,14 +132,14 @@ def _agent_folders(path: Path) -> list[Path]:
     return sorted(p for p in path.iterdir() if is_agent(p) and p.name[0] != ".") or [path]
 
 
-def _own(path: Path) -> Served:
+def _own(path: Path) -> ServedApp:
     app = guarded_app(load_app(path))
     modules = list(_modules_in(path if path.is_dir() else path.parent))
     entries = [m for m in modules if Path(m.__file__ or "") in _entry_modules(path)]
     declared = {v.name for m in modules for v in vars(m).values() if isinstance(v, Key)}
     # A name that is wholly computed could be any, and would refuse every ADK client's state.
     written = (key for key in walk(app, ()).writers if key.strip(ANY))
-    return Served(
+    return ServedApp(
         path.name if path.is_dir() else app.name,  # ADK's clients know an agent by its folder
         app,
         client_tools=_listed(entries, "CLIENT_TOOLS") or (),

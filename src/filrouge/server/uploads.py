@@ -16,8 +16,8 @@ from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput, MissingExtra
 from filrouge.kit.tables import TableOptions
 from filrouge.server.files import File, digest_of
-from filrouge.server.hub import Conversation
 from filrouge.server.refusals import forbidden
+from filrouge.server.resources import Conversation
 from filrouge.store.session import StoredSession
 
 DocumentKind = Literal["balance_sheet", "checklist", "notes", "sanctions"]
@@ -73,7 +73,7 @@ async def receive(conversation: Conversation, upload: Upload) -> tuple[File, dic
 
 async def _keep(conversation: Conversation, upload: Upload) -> tuple[File, bool]:
     """The file, and whether it is new: a retry adds no version."""
-    files, owner, name = conversation.hub.files, conversation.address, upload.path.name
+    files, owner, name = conversation.server.files, conversation.address, upload.path.name
     metadata = {"kind": upload.kind} if upload.kind else {}
     with upload.path.open("rb") as content:
         for latest in (await files.listed(owner, name))[-1:]:
@@ -85,18 +85,18 @@ async def _keep(conversation: Conversation, upload: Upload) -> tuple[File, bool]
 async def _open_dataset(
     conversation: Conversation, runner: ConversationRunner, upload: Upload
 ) -> tuple[File, dict[str, Any]]:
-    hub = conversation.hub
+    server = conversation.server
     file, new = await _keep(conversation, upload)
     try:
         with _without_folders():
             options = ReadOptions(table=upload.options)
-            return file, await hub.datasets.open(runner, file, upload.path, options)
+            return file, await server.datasets.open(runner, file, upload.path, options)
     except (InvalidInput, MissingExtra):
         if new:
-            await hub.files.delete_version(file)
-            versions = await hub.files.listed(conversation.address, file.name)
+            await server.files.delete_version(file)
+            versions = await server.files.listed(conversation.address, file.name)
             if all(other.digest != file.digest for other in versions):
-                await hub.datasets.drop(file)
+                await server.datasets.drop(file)
         raise
 
 
@@ -104,7 +104,7 @@ async def _attach_document(conversation: Conversation, upload: Upload) -> File:
     kept = []
 
     async def attach(session: StoredSession) -> dict[str, Any]:
-        files = await conversation.hub.files.listed(conversation.address)
+        files = await conversation.server.files.listed(conversation.address)
         others = {file.name: file for file in files if file.name != upload.path.name}
         if len(others) >= MAX_DOCUMENTS:
             raise InvalidInput(f"A dossier holds at most {MAX_DOCUMENTS} files.")
@@ -127,8 +127,8 @@ async def _with_list(conversation: Conversation, path: Path, files: list[File]) 
 
     earlier = {path.with_name(f.name): f for f in files if f.metadata["kind"] == "sanctions"}
     for place, file in earlier.items():
-        await conversation.hub.files.copy_to(file, place)
-    store, user_id = conversation.hub.store, conversation.address.user_id
+        await conversation.server.files.copy_to(file, place)
+    store, user_id = conversation.server.store, conversation.address.user_id
     delta = await attach(store, user_id=user_id, sanctions=[*earlier, path])
     return {SANCTIONS.name: delta[SANCTIONS.name]}
 

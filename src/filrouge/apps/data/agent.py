@@ -13,7 +13,7 @@ from google.genai import types
 from filrouge import StateGuard
 from filrouge.apps.data.datasets import DATASETS, status
 from filrouge.apps.data.figures import unsourced
-from filrouge.apps.data.storage import Shelf
+from filrouge.apps.data.storage import ConversationRows
 from filrouge.apps.data.texts import TEXTS
 from filrouge.apps.data.tools import Analyst
 from filrouge.kit.texts import Language
@@ -56,7 +56,7 @@ def build_data_agent(model: BaseLlm | None = None, *, lang: Language = "en") -> 
             {
                 "name": name,
                 "table": dataset.table,
-                "file": await status(Shelf.of(context), dataset),
+                "file": await status(ConversationRows.of(context), dataset),
                 "rows": dataset.rows,
                 "column_count": dataset.column_count,
                 "columns": dict(islice(dataset.columns.items(), _COLUMNS_LISTED)),

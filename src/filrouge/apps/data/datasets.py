@@ -14,7 +14,7 @@ from filrouge import InvalidInput, Key
 from filrouge.apps.data import copies
 from filrouge.apps.data.reading import in_background
 from filrouge.apps.data.sandbox import RESERVED
-from filrouge.apps.data.storage import OpenedFile, Shelf
+from filrouge.apps.data.storage import ConversationRows, OpenedFile
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.tables import fold
 
@@ -60,17 +60,17 @@ async def read(
     """The dataset as its file is now, its copy, and a notice if the file has changed."""
     datasets = DATASETS.get(context)
     known = datasets.get(name)
-    shelf = Shelf.of(context)
+    stored = ConversationRows.of(context)
     opening = file_id is not None
     file_id = file_id or (known.file_id if known else None)
-    file = await shelf.file(file_id) if file_id else None
+    file = await stored.file(file_id) if file_id else None
     if file is None or not await asyncio.to_thread(file.path.is_file):
         if file:
-            await asyncio.to_thread(copies.remove, _folder(shelf, file))
+            await asyncio.to_thread(copies.remove, _folder(stored, file))
         shape = {"rows": known.rows, "columns": known.column_count} if known else {}
         raise InvalidInput(TEXTS(lang, "gone" if known else "no_dataset", name=name, **shape))
     copy = await in_background(
-        lambda job: copies.current_copy(_folder(shelf, file), file.path, name, file.options, job)
+        lambda job: copies.current_copy(_folder(stored, file), file.path, name, file.options, job)
     )
     dataset = Dataset(
         rows=copy.figures["rows"],
@@ -87,23 +87,25 @@ async def read(
     return dataset, copy, []
 
 
-async def status(shelf: Shelf, dataset: Dataset) -> Literal["described", "same", "changed", "gone"]:
+async def status(
+    stored: ConversationRows, dataset: Dataset
+) -> Literal["described", "same", "changed", "gone"]:
     if dataset.file_id is None:
         return "described"
-    file = await shelf.file(dataset.file_id)
+    file = await stored.file(dataset.file_id)
     if file is None or not await asyncio.to_thread(file.path.is_file):
         return "gone"
     try:
         now = await in_background(
-            lambda job: copies.fingerprint(_folder(shelf, file), file.path, job)
+            lambda job: copies.fingerprint(_folder(stored, file), file.path, job)
         )
     except OSError:
         return "gone"
     return "same" if now == dataset.fingerprint else "changed"
 
 
-def _folder(shelf: Shelf, file: OpenedFile) -> Path:
-    return copies.user_folder(shelf.app_name, shelf.user_id) / file.id
+def _folder(stored: ConversationRows, file: OpenedFile) -> Path:
+    return copies.user_folder(stored.app_name, stored.user_id) / file.id
 
 
 def _table_name(name: str, datasets: Mapping[str, Dataset]) -> str:

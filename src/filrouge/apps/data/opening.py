@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from filrouge.apps.data import copies
 from filrouge.apps.data.reading import OnProgress, ReadOptions, in_background
-from filrouge.apps.data.storage import OpenedFile, Shelf
+from filrouge.apps.data.storage import ConversationRows, OpenedFile
 from filrouge.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -33,16 +33,16 @@ async def open_file(
     """
     path, options = Path(path).absolute(), options or ReadOptions()
     name = (name or path.name).replace("\0", "").encode(errors="replace").decode()[-200:]
-    shelf = shelf_of(conv)
+    stored = rows_of(conv)
     # The same file, opened in the same way, finds its copy again.
-    identity = json.dumps([shelf.session_id, name, str(path), asdict(options)])
+    identity = json.dumps([stored.session_id, name, str(path), asdict(options)])
     file = OpenedFile(hashlib.sha256(identity.encode()).hexdigest()[:32], name, path, options)
-    folder = copies.user_folder(shelf.app_name, shelf.user_id) / file.id
+    folder = copies.user_folder(stored.app_name, stored.user_id) / file.id
     # Before the turn, so that a long reading neither holds the conversation nor times out.
     await in_background(
         lambda job: copies.current_copy(folder, path, name, options, job), on_progress
     )
-    await shelf.add_file(file)
+    await stored.add_file(file)
     turn = await conv.call("dataset_profile", {"name": name}, state_delta={OPENING: file.id})
     profile = turn.tool_calls[0].result or {}
     if "error" in profile:
@@ -52,11 +52,11 @@ async def open_file(
 
 async def close_files(conv: "ConversationRunner") -> None:
     """Delete a conversation's plots, paths and copies. Call it before `conv.forget()`."""
-    shelf = shelf_of(conv)
-    for file_id in await shelf.clear():
-        folder = copies.user_folder(shelf.app_name, shelf.user_id) / file_id
+    stored = rows_of(conv)
+    for file_id in await stored.clear():
+        folder = copies.user_folder(stored.app_name, stored.user_id) / file_id
         await asyncio.to_thread(copies.remove, folder)
 
 
-def shelf_of(conv: "ConversationRunner") -> Shelf:
-    return Shelf(conv.session_service, conv.app_name, conv.user_id, conv.session_id)
+def rows_of(conv: "ConversationRunner") -> ConversationRows:
+    return ConversationRows(conv.session_service, conv.app_name, conv.user_id, conv.session_id)

@@ -45,7 +45,7 @@ class OpenedFile:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ConversationRows:
     """One user's rows, as one conversation sees them. `source` is a store or an ADK context."""
 
     source: Any
@@ -54,7 +54,7 @@ class Shelf:
     session_id: str
 
     @classmethod
-    def of(cls, context: Any) -> "Shelf":
+    def of(cls, context: Any) -> "ConversationRows":
         return cls(context, context.session.app_name, context.session.user_id, context.session.id)
 
     async def add_file(self, file: OpenedFile) -> None:

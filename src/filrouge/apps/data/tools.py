@@ -13,7 +13,7 @@ from filrouge.apps.data.datasets import DATASETS, Dataset
 from filrouge.apps.data.opening import OPENING
 from filrouge.apps.data.report import notes
 from filrouge.apps.data.sandbox import run_sql
-from filrouge.apps.data.storage import Shelf
+from filrouge.apps.data.storage import ConversationRows
 from filrouge.apps.data.texts import TEXTS
 
 MAX_ROWS = 100
@@ -127,7 +127,7 @@ class Analyst:
         except (InvalidInput, OSError) as error:
             return _error(error)
         return {
-            "plot_id": await Shelf.of(tool_context).add_plot(png),
+            "plot_id": await ConversationRows.of(tool_context).add_plot(png),
             "kind": kind,
             "x": plot.x,
             "y": plot.y,

@@ -9,10 +9,10 @@ from google.adk.models import BaseLlm
 from google.adk.workflow import START, JoinNode, Workflow
 
 from filrouge import StateGuard
-from filrouge.apps.diligence.desk import Desk
 from filrouge.apps.diligence.documents.sanctions import read_sanctions
 from filrouge.apps.diligence.lists import Lists
 from filrouge.apps.diligence.researchers import RESEARCHERS, Researcher
+from filrouge.apps.diligence.resources import Resources
 from filrouge.apps.diligence.sources import Sources, connect
 from filrouge.apps.diligence.steps.opening import asking, opening
 from filrouge.apps.diligence.steps.publishing import publishing
@@ -33,17 +33,19 @@ def build_app(
     researchers: Sequence[Researcher] = RESEARCHERS,
 ) -> App:
     """With no `model`, the summary comes from a template. `sanctions` serve every conversation."""
-    desk = Desk(sources or connect(), Lists(read_sanctions(map(Path, sanctions))), lang)
+    resources = Resources(sources or connect(), Lists(read_sanctions(map(Path, sanctions))), lang)
     names = [researcher.__name__ for researcher in researchers]
     briefs = model is not None
-    research = tuple(researching(desk, researcher, briefs=briefs) for researcher in researchers)
+    research = tuple(
+        researching(resources, researcher, briefs=briefs) for researcher in researchers
+    )
     join = JoinNode(name="join")
-    scorer, publish = scoring(desk, names, briefs=briefs), publishing(desk)
+    scorer, publish = scoring(resources, names, briefs=briefs), publishing(resources)
     edges: list[Any] = [
-        (START, opening(desk, names), {"research": research, "unresolved": asking(desk)}),
+        (START, opening(resources, names), {"research": research, "unresolved": asking(resources)}),
         *((node, note_taking(node.name, model), join) for node in research),
         (join, scorer),
-        *(writing(desk, model, scorer, publish) if model else [(scorer, publish)]),
+        *(writing(resources, model, scorer, publish) if model else [(scorer, publish)]),
     ]
     workflow = Workflow(name="diligence", description="Vets a French supplier.", edges=edges)
     return App(name="diligence", root_agent=workflow, plugins=[StateGuard()])

@@ -1,1 +1,1 @@
-"""The routes. Each reaches data only through `Hub.owner`."""
+"""The routes. Each reaches data only through `Server.user`."""

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request
 from google.adk import __version__ as adk_version
 
 from filrouge.server import shapes
-from filrouge.server.routes.common import caller_of, hub_of
-from filrouge.server.served import Served
+from filrouge.server.routes.common import caller_of, server_of
+from filrouge.server.served import ServedApp
 
 router = APIRouter(tags=["server"])
 
@@ -27,11 +27,11 @@ async def version() -> dict[str, str]:
 
 @router.get("/list-apps")
 async def list_apps(request: Request, detailed: bool = False) -> list[str] | dict[str, Any]:
-    apps = hub_of(request).apps
+    apps = server_of(request).apps
     return {"apps": [_adk_details(each) for each in apps.values()]} if detailed else list(apps)
 
 
-def _adk_details(served: Served) -> dict[str, Any]:
+def _adk_details(served: ServedApp) -> dict[str, Any]:
     assert served.app.root_agent
     return {
         "name": served.name,
@@ -46,13 +46,13 @@ def _adk_details(served: Served) -> dict[str, Any]:
 @router.get("/me")
 async def me(request: Request) -> shapes.Me:
     """Who the caller is, and what they may do in each application."""
-    hub, who = hub_of(request), caller_of(request)
+    server, who = server_of(request), caller_of(request)
     return shapes.Me(
         user=who.user,
         admin=who.admin,
-        lang=hub.config.lang,
+        lang=server.config.lang,
         apps=[
-            shapes.Application.model_validate(a, from_attributes=True) for a in hub.apps.values()
+            shapes.Application.model_validate(a, from_attributes=True) for a in server.apps.values()
         ],
-        max_upload_bytes=hub.config.limits.upload_bytes,
+        max_upload_bytes=server.config.limits.upload_bytes,
     )

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Request
 
-from filrouge.server.hub import Conversation, Hub, Owner
+from filrouge.server.resources import Conversation, Server, User
 from filrouge.server.tokens import Identity
 
 USER = "/apps/{app_name}/users/{user_id}"
@@ -17,9 +17,9 @@ IdempotencyKey = Annotated[
 ]
 
 
-def hub_of(request: Request) -> Hub:
-    hub: Hub = request.app.state.hub
-    return hub
+def server_of(request: Request) -> Server:
+    server: Server = request.app.state.server
+    return server
 
 
 def caller_of(request: Request) -> Identity:
@@ -27,15 +27,15 @@ def caller_of(request: Request) -> Identity:
     return who
 
 
-async def _owner(request: Request, app_name: Segment, user_id: Segment) -> Owner:
-    return hub_of(request).owner(caller_of(request), app_name, user_id)
+async def _user(request: Request, app_name: Segment, user_id: Segment) -> User:
+    return server_of(request).user(caller_of(request), app_name, user_id)
 
 
-async def _conversation(owner: "TheOwner", session_id: Segment) -> Conversation:
-    return owner.conversation(session_id)
+async def _conversation(user: "TheUser", session_id: Segment) -> Conversation:
+    return user.conversation(session_id)
 
 
-TheOwner = Annotated[Owner, Depends(_owner)]
+TheUser = Annotated[User, Depends(_user)]
 TheConversation = Annotated[Conversation, Depends(_conversation)]
 
 

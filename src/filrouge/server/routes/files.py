@@ -10,8 +10,8 @@ from filrouge.errors import InvalidInput
 from filrouge.kit.tables import TableOptions
 from filrouge.server import shapes, uploads
 from filrouge.server.files import File
-from filrouge.server.hub import Conversation
 from filrouge.server.refusals import forbidden, not_found
+from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, TheConversation
 from filrouge.server.wire import Json, model_json
 
@@ -44,8 +44,8 @@ async def upload(
     mime_type = _mime_type(request.headers.get("content-type", ""), name)
     await conversation.load()
     options = TableOptions(encoding, delimiter, sheet, header_row, decimal, date_order)
-    hub, place = conversation.hub, ("uploads", conversation.address.user_id)
-    with hub.queue.place(place, hub.config.limits.uploads_at_once, "of your uploads"):
+    server, place = conversation.server, ("uploads", conversation.address.user_id)
+    with server.queue.place(place, server.config.limits.uploads_at_once, "of your uploads"):
         async with uploads.spooled(name, request.stream()) as path:
             received = uploads.Upload(path, mime_type, kind, options)
             return _uploaded(*await uploads.receive(conversation, received))
@@ -75,7 +75,9 @@ def _uploaded(file: File, profile: dict[str, Any] | None = None) -> shapes.Uploa
 async def list_uploads(conversation: TheConversation) -> list[shapes.Uploaded]:
     """The latest version of each of the conversation's files."""
     await conversation.load()
-    latest = {file.name: file for file in await conversation.hub.files.listed(conversation.address)}
+    latest = {
+        file.name: file for file in await conversation.server.files.listed(conversation.address)
+    }
     return [_uploaded(file) for file in latest.values()]
 
 
@@ -90,7 +92,7 @@ def _number(version: str) -> int | None:
 
 @router.get(SESSION + "/artifacts")
 async def list_artifact_names(conversation: TheConversation) -> list[str]:
-    return await conversation.hub.artifacts.list_artifact_keys(**conversation.names)
+    return await conversation.server.artifacts.list_artifact_keys(**conversation.names)
 
 
 @router.post(SESSION + "/artifacts", response_model=dict[str, Any])
@@ -98,7 +100,7 @@ async def save_artifact(conversation: TheConversation, body: shapes.NewArtifact)
     _check_writable(conversation)
     uploads.check_file_name(body.filename.removeprefix("user:"))
     await conversation.load()
-    version = await conversation.hub.artifacts.save_artifact(
+    version = await conversation.server.artifacts.save_artifact(
         **conversation.names,
         filename=body.filename,
         artifact=body.artifact.for_adk(),
@@ -109,7 +111,7 @@ async def save_artifact(conversation: TheConversation, body: shapes.NewArtifact)
 
 @router.get(ARTIFACT + "/versions/{version}/metadata", response_model=dict[str, Any])
 async def get_artifact_metadata(conversation: TheConversation, name: str, version: Version) -> Json:
-    found = await conversation.hub.artifacts.get_artifact_version(
+    found = await conversation.server.artifacts.get_artifact_version(
         **conversation.names, filename=name, version=_number(version)
     )
     if found is None:
@@ -119,7 +121,7 @@ async def get_artifact_metadata(conversation: TheConversation, name: str, versio
 
 @router.get(ARTIFACT + "/versions/metadata", response_model=list[dict[str, Any]])
 async def list_artifact_metadata(conversation: TheConversation, name: str) -> Json:
-    artifacts = conversation.hub.artifacts
+    artifacts = conversation.server.artifacts
     found = await artifacts.list_artifact_versions(**conversation.names, filename=name)
     return Json([model_json(version) for version in found])
 
@@ -131,7 +133,7 @@ async def load_artifact_version(conversation: TheConversation, name: str, versio
 
 @router.get(ARTIFACT + "/versions")
 async def list_artifact_versions(conversation: TheConversation, name: str) -> list[int]:
-    return await conversation.hub.artifacts.list_versions(**conversation.names, filename=name)
+    return await conversation.server.artifacts.list_versions(**conversation.names, filename=name)
 
 
 # Last, because a name may contain slashes.
@@ -139,7 +141,7 @@ async def list_artifact_versions(conversation: TheConversation, name: str) -> li
 async def load_artifact(
     conversation: TheConversation, name: str, version: int | None = None
 ) -> Json:
-    artifacts = conversation.hub.artifacts
+    artifacts = conversation.server.artifacts
     part = await artifacts.load_artifact(**conversation.names, filename=name, version=version)
     if part is None:
         raise not_found("Artifact not found")
@@ -151,4 +153,4 @@ async def delete_artifact(conversation: TheConversation, name: str) -> None:
     if re.search(r"/versions(/[^/]+(/metadata)?)?$", name):
         raise HTTPException(405, "An artifact is deleted with all its versions, by its name alone.")
     _check_writable(conversation)
-    await conversation.hub.artifacts.delete_artifact(**conversation.names, filename=name)
+    await conversation.server.artifacts.delete_artifact(**conversation.names, filename=name)

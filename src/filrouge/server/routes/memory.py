@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from filrouge.conversation.turn import Pending
 from filrouge.conversation.window import live_positions
 from filrouge.server import shapes
-from filrouge.server.routes.common import SESSION, USER, TheConversation, TheOwner
+from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json, redacted
 from filrouge.store.admin.history import changes_in
 from filrouge.store.admin.listing import list_conversations
@@ -24,10 +24,10 @@ Limit = Annotated[int, Query(ge=1, le=500)]
 
 @router.get(USER + "/conversations")
 async def conversations(
-    owner: TheOwner, limit: Limit = 50, cursor: str | None = None
+    user: TheUser, limit: Limit = 50, cursor: str | None = None
 ) -> shapes.Conversations:
     """Most recent first. A title is the start of the first message. Pass `next` as `cursor`."""
-    page = await list_conversations(owner.hub.engine.db, **owner.names, limit=limit, cursor=cursor)
+    page = await list_conversations(user.server.engine.db, **user.names, limit=limit, cursor=cursor)
     listed = [
         shapes.Listed(id=each.session_id, title=each.title, last_update_time=each.updated)
         for each in page.items
@@ -46,7 +46,7 @@ async def events(
     live = live_positions(Marks.parse(head.marks), head.seq)
     end = len(live) if before is None else bisect_left(live, before)
     start = max(end - limit, 0)
-    found = await conversation.hub.engine.events(head, live[start:end])
+    found = await conversation.server.engine.events(head, live[start:end])
     return Json({"events": list(map(event_json, found)), "next": live[start] if start else None})
 
 
@@ -81,7 +81,7 @@ async def key_history(
     only if it is the current one.
     """
     await conversation.load()
-    rows = await conversation.hub.engine.db.fetch(
+    rows = await conversation.server.engine.db.fetch(
         "SELECT * FROM filrouge_key_log WHERE app_name = ? AND user_id = ? AND session_id = ?"
         " AND key = ? ORDER BY version DESC LIMIT ?",
         *conversation.address.scope(scope_of(check_name("key", key))),

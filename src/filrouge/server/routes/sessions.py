@@ -8,28 +8,28 @@ from fastapi import APIRouter, Body
 from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput
 from filrouge.server import shapes
-from filrouge.server.hub import Conversation
 from filrouge.server.refusals import forbidden, not_found
-from filrouge.server.routes.common import SESSION, USER, TheConversation, TheOwner
+from filrouge.server.resources import Conversation
+from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.wire import Json, session_json
 
 router = APIRouter(tags=["sessions"])
 
 
 @router.get(USER + "/sessions", response_model=list[shapes.Session])
-async def list_sessions(owner: TheOwner) -> Json:
+async def list_sessions(user: TheUser) -> Json:
     """All of them, with their state. `conversations` is paged."""
-    listed = await owner.hub.store.list_sessions(**owner.names)
+    listed = await user.server.store.list_sessions(**user.names)
     return Json([session_json(session) for session in listed.sessions])
 
 
 @router.post(USER + "/sessions", response_model=shapes.Session)
-async def create_session(owner: TheOwner, body: shapes.NewSession | None = None) -> Json:
+async def create_session(user: TheUser, body: shapes.NewSession | None = None) -> Json:
     body = body or shapes.NewSession.model_validate({})
     if body.events:
         raise forbidden("A client may not write events.")
     session_id = (body.session_id or "").strip() or str(uuid.uuid4())
-    return await _create(owner.conversation(session_id), body.state)
+    return await _create(user.conversation(session_id), body.state)
 
 
 @router.post(SESSION, response_model=shapes.Session)
@@ -45,13 +45,13 @@ async def _create(conversation: Conversation, state: shapes.State | None) -> Jso
     if "/" in session_id or session_id in (".", "..") or not session_id.isprintable():
         raise InvalidInput("A session id is one printable segment of a URL.")
     conversation.served.check_writes(conversation.who, state)
-    session = await conversation.hub.store.create_session(**conversation.names, state=state)
+    session = await conversation.server.store.create_session(**conversation.names, state=state)
     return Json(session_json(session))
 
 
 @router.get(SESSION, response_model=shapes.Session)
 async def get_session(conversation: TheConversation) -> Json:
-    if session := await conversation.hub.store.get_session(**conversation.names):
+    if session := await conversation.server.store.get_session(**conversation.names):
         return Json(session_json(session))
     raise conversation.missing()
 
@@ -71,12 +71,12 @@ async def update_session(conversation: TheConversation, body: shapes.StateChange
 @router.delete(SESSION)
 async def delete_session(conversation: TheConversation) -> None:
     """Its files go with it. `user:` keys stay."""
-    hub = conversation.hub
-    await hub.store.delete_session(**conversation.names)
+    server = conversation.server
+    await server.store.delete_session(**conversation.names)
     if conversation.served.name == "data":
         async with conversation.runner() as runner:
-            await hub.datasets.close(runner, conversation.address)
-    await hub.files.delete(conversation.address)
+            await server.datasets.close(runner, conversation.address)
+    await server.files.delete(conversation.address)
 
 
 @router.post(SESSION + "/rewind", response_model=shapes.Session)

@@ -17,8 +17,8 @@ from starlette.responses import StreamingResponse
 from filrouge.conversation import ConversationRunner, Turn
 from filrouge.errors import InvalidInput
 from filrouge.server import shapes
-from filrouge.server.hub import Conversation
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
+from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import (
     SESSION,
     IdempotencyKey,
@@ -26,7 +26,7 @@ from filrouge.server.routes.common import (
     TheConversation,
     answers_with,
     caller_of,
-    hub_of,
+    server_of,
 )
 from filrouge.server.served import storable
 from filrouge.server.wire import Json, encode, event_json, turn_json
@@ -96,9 +96,9 @@ async def _start(
     request: Request, body: shapes.RunRequest, key: str | None, emit: Emit
 ) -> asyncio.Task[None]:
     """Whatever can be refused is refused here, before a stream has begun."""
-    owner = hub_of(request).owner(caller_of(request), body.app_name, body.user_id)
-    conversation = owner.conversation(body.session_id)
-    owner.served.check_writes(owner.who, body.state_delta)
+    user = server_of(request).user(caller_of(request), body.app_name, body.user_id)
+    conversation = user.conversation(body.session_id)
+    user.served.check_writes(user.who, body.state_delta)
     config = RunConfig(
         streaming_mode=StreamingMode.SSE if body.streaming else StreamingMode.NONE,
         custom_metadata=_checked_metadata(conversation, body.custom_metadata),
@@ -108,11 +108,11 @@ async def _start(
     message = _checked_message(conversation, body.new_message)
     asked = [part.model_dump(exclude_none=True) for part in body.new_message.parts]
     message_id = await conversation.message_id(key, [asked, body.state_delta or {}])
-    if not owner.served.takes_messages:
+    if not user.served.takes_messages:
         raise Refusal(
             503,
             "no_model",
-            f"This server has no model, so {owner.served.name} cannot answer a message. "
+            f"This server has no model, so {user.served.name} cannot answer a message. "
             "Its tools still work. The operator can give one with --model.",
         )
 

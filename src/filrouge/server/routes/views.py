@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from filrouge.server import shapes
 from filrouge.server.refusals import not_found
-from filrouge.server.routes.common import Segment, answers_with, caller_of, hub_of
+from filrouge.server.routes.common import Segment, answers_with, caller_of, server_of
 
 router = APIRouter(tags=["applications"])
 
@@ -17,7 +17,7 @@ _REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-sr
 @router.get("/apps/diligence/demo-suppliers")
 async def demo_suppliers(request: Request) -> list[shapes.DemoSupplier]:
     """The fictional suppliers that a conversation knows when its key `demo` is true."""
-    hub_of(request).served("diligence")
+    server_of(request).served("diligence")
     from filrouge.apps.diligence.demo import SUPPLIERS
 
     return [
@@ -35,12 +35,12 @@ async def report(
     request: Request, user_id: Segment, session_id: Segment, format: Literal["html", "md"] = "html"
 ) -> Response:
     """The conversation's report, as one self-contained file. As data, it is the key `report`."""
-    owner = hub_of(request).owner(caller_of(request), "diligence", user_id)
+    user = server_of(request).user(caller_of(request), "diligence", user_id)
     from filrouge.apps.diligence.keys import REPORT
     from filrouge.apps.diligence.render import to_html, to_markdown
     from filrouge.apps.diligence.report import Report
 
-    state = (await owner.conversation(session_id).load()).state
+    state = (await user.conversation(session_id).load()).state
     if not state.get(REPORT.name):
         raise not_found("This conversation has no report yet.")
     found = Report.model_validate(state[REPORT.name])
@@ -57,9 +57,9 @@ async def report(
 )
 async def plot(request: Request, user_id: Segment, plot_id: Segment) -> Response:
     """The image whose `plot_id` the tool `plot` returned."""
-    owner = hub_of(request).owner(caller_of(request), "data", user_id)
+    user = server_of(request).user(caller_of(request), "data", user_id)
     from filrouge.apps.data import load_plot
 
-    if png := await load_plot(owner.hub.store, **owner.names, plot_id=plot_id):
+    if png := await load_plot(user.server.store, **user.names, plot_id=plot_id):
         return Response(png, media_type="image/png")
     raise not_found("Plot not found")

@@ -14,7 +14,7 @@ from filrouge.apps.data.agent import build_app
 from filrouge.apps.data.cli.printing import print_notices, print_profile
 from filrouge.apps.data.cli.progress import progress_bar
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
-from filrouge.apps.data.opening import shelf_of
+from filrouge.apps.data.opening import rows_of
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.terminal import Terminal, print_table, say
 from filrouge.kit.texts import Language
@@ -42,19 +42,19 @@ async def converse(
             app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
         ) as conv,
     ):
-        desk = _Desk(conv, options, plots, lang, has_model=model is not None)
+        analyst = _AnalystTerminal(conv, options, plots, lang, has_model=model is not None)
         names = [path.name for path in files]
         for path in files:
             # 2023/sales.csv and 2024/sales.csv are two datasets.
             alike = names.count(path.name) > 1
-            await desk.open(path, "_".join(path.absolute().parts[-2:]) if alike else None)
+            await analyst.open(path, "_".join(path.absolute().parts[-2:]) if alike else None)
         say(TEXTS(lang, "welcome", session=session), "dim")
         if model is None:
             say(TEXTS(lang, "no_model"), "dim")
-        await desk.terminal.run(None if files else lambda: desk.list_datasets(""))
+        await analyst.terminal.run(None if files else lambda: analyst.list_datasets(""))
 
 
-class _Desk:
+class _AnalystTerminal:
     def __init__(
         self,
         conv: ConversationRunner,
@@ -107,7 +107,7 @@ class _Desk:
         rows = []
         for name, saved in (await self.conv.state()).get(DATASETS.name, {}).items():
             dataset = Dataset(**saved)
-            file = TEXTS(self.lang, f"file_{await status(shelf_of(self.conv), dataset)}")
+            file = TEXTS(self.lang, f"file_{await status(rows_of(self.conv), dataset)}")
             rows.append((name, dataset.table, dataset.rows, dataset.column_count, file))
         if rows:
             print_table(TEXTS(self.lang, "dataset_headers").split(","), rows)

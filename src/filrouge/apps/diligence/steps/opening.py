@@ -10,13 +10,13 @@ from google.adk.workflow import FunctionNode
 from filrouge import InvalidInput, Key
 from filrouge.apps.diligence import keys
 from filrouge.apps.diligence.archive import RESUME_SECONDS, Archive, filed_under
-from filrouge.apps.diligence.desk import Desk, speech
 from filrouge.apps.diligence.identifiers import Supplier, parse_supplier
 from filrouge.apps.diligence.keys import Candidate, Dossier, Unresolved
 from filrouge.apps.diligence.labels import LABELS
 from filrouge.apps.diligence.lists import digest_of
 from filrouge.apps.diligence.names import words
 from filrouge.apps.diligence.render import escape
+from filrouge.apps.diligence.resources import Resources, speech
 from filrouge.apps.diligence.sources.http import SourceDown
 from filrouge.apps.diligence.sources.registry import Matches
 from filrouge.kit.texts import Language
@@ -27,13 +27,13 @@ _CONCLUSIONS: tuple[Key[Any], ...] = (
 )
 
 
-def opening(desk: Desk, researchers: Sequence[str]) -> FunctionNode:
+def opening(resources: Resources, researchers: Sequence[str]) -> FunctionNode:
     async def identify(ctx: Context) -> None:
         ctx.event_author = "identify"
         parts = ctx.user_content.parts if ctx.user_content else None
         message = " ".join(part.text or "" for part in parts or [])
         try:
-            outcome = await _open(desk, ctx, parse_supplier(message, desk.lang(ctx)))
+            outcome = await _open(resources, ctx, parse_supplier(message, resources.lang(ctx)))
         except InvalidInput as error:
             outcome = Unresolved(message=str(error))
         if isinstance(outcome, Unresolved):
@@ -59,12 +59,12 @@ def opening(desk: Desk, researchers: Sequence[str]) -> FunctionNode:
     return FunctionNode(func=identify)
 
 
-def asking(desk: Desk) -> FunctionNode:
+def asking(resources: Resources) -> FunctionNode:
     def ask(ctx: Context) -> Event:
         ctx.event_author = "identify"
         unresolved = keys.UNRESOLVED.get(ctx)
         assert unresolved is not None
-        lines = [f"- {escape(line)}" for line in candidate_lines(unresolved, desk.lang(ctx))]
+        lines = [f"- {escape(line)}" for line in candidate_lines(unresolved, resources.lang(ctx))]
         return Event(content=speech("\n".join([escape(unresolved.message), *lines])))
 
     return FunctionNode(func=ask)
@@ -78,10 +78,10 @@ def candidate_lines(unresolved: Unresolved, lang: Language) -> list[str]:
     ]
 
 
-async def _open(desk: Desk, ctx: Context, asked: Supplier) -> Dossier | Unresolved:
-    lang = desk.lang(ctx)
+async def _open(resources: Resources, ctx: Context, asked: Supplier) -> Dossier | Unresolved:
+    lang = resources.lang(ctx)
     given = (keys.DEMO.get(ctx), keys.DOCUMENTS.get(ctx), keys.SANCTIONS.get(ctx))
-    inputs = digest_of(asked.key, lang, desk.lists.digest, desk.live_sources.urls, *given)
+    inputs = digest_of(asked.key, lang, resources.lists.digest, resources.live_sources.urls, *given)
     now = time.time()
     earlier = keys.DOSSIER.get(ctx)
     if earlier and earlier.number:
@@ -96,7 +96,7 @@ async def _open(desk: Desk, ctx: Context, asked: Supplier) -> Dossier | Unresolv
     )
     if asked.name:
         try:
-            matches = await desk.sources(ctx).registry.search(asked.name)
+            matches = await resources.sources(ctx).registry.search(asked.name)
         except SourceDown as failure:
             dossier.search_failure = failure.reason
         else:

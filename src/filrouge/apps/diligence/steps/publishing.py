@@ -8,20 +8,20 @@ from google.adk.workflow import FunctionNode
 
 from filrouge.apps.diligence import keys
 from filrouge.apps.diligence.archive import Archive, filed_under
-from filrouge.apps.diligence.desk import Desk, progress, speech
 from filrouge.apps.diligence.render import to_markdown
 from filrouge.apps.diligence.report import Report, Summary, compare, template_summary
+from filrouge.apps.diligence.resources import Resources, progress, speech
 from filrouge.apps.diligence.review import MAX_DRAFT
 from filrouge.apps.diligence.steps.writing import approves
 
 
-def publishing(desk: Desk) -> FunctionNode:
+def publishing(resources: Resources) -> FunctionNode:
     async def publish(ctx: Context) -> AsyncIterator[Event]:
         ctx.event_author = "publish"
         dossier, supplier = keys.DOSSIER.get(ctx), keys.SUPPLIER.get(ctx)
         assessment = keys.ASSESSMENT.get(ctx)
         assert dossier is not None and supplier is not None and assessment is not None
-        lang, fictional, archive = desk.lang(ctx), keys.DEMO.get(ctx), Archive.of(ctx)
+        lang, fictional, archive = resources.lang(ctx), keys.DEMO.get(ctx), Archive.of(ctx)
         previous = await archive.previous(filed_under(dossier.subject, fictional))
         report = Report(
             risk=assessment.risk,

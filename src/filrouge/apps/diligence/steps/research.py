@@ -11,10 +11,10 @@ from google.genai import types
 
 from filrouge import ModelUnavailable
 from filrouge.apps.diligence import keys, prompts
-from filrouge.apps.diligence.desk import Desk, progress, speech
 from filrouge.apps.diligence.facts import Findings, fact
 from filrouge.apps.diligence.report import Identity
 from filrouge.apps.diligence.researchers import Inquiry, Researcher
+from filrouge.apps.diligence.resources import Resources, progress, speech
 from filrouge.apps.diligence.scoring import assess
 from filrouge.apps.diligence.wording import worded
 
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 logger.addHandler(logging.NullHandler())
 
 
-def researching(desk: Desk, researcher: Researcher, *, briefs: bool) -> FunctionNode:
+def researching(resources: Resources, researcher: Researcher, *, briefs: bool) -> FunctionNode:
     name = researcher.__name__
     data, notes = keys.data_key(name), keys.notes_key(name)
 
@@ -30,7 +30,7 @@ def researching(desk: Desk, researcher: Researcher, *, briefs: bool) -> Function
         ctx.event_author = name
         dossier = keys.DOSSIER.get(ctx)
         assert dossier is not None
-        inquiry = desk.inquiry(ctx, dossier)
+        inquiry = resources.inquiry(ctx, dossier)
         findings = data.get(ctx)
         if findings is None or any(gap.is_transient for gap in findings.gaps):
             yield progress(name, "running")
@@ -100,7 +100,7 @@ def note_taking(name: str, model: BaseLlm | None) -> BaseNode:
     )
 
 
-def scoring(desk: Desk, researchers: Sequence[str], *, briefs: bool) -> FunctionNode:
+def scoring(resources: Resources, researchers: Sequence[str], *, briefs: bool) -> FunctionNode:
     def scorer(ctx: Context) -> Event:
         ctx.event_author = "scorer"
         dossier = keys.DOSSIER.get(ctx)
@@ -118,7 +118,9 @@ def scoring(desk: Desk, researchers: Sequence[str], *, briefs: bool) -> Function
         if not briefs:
             return progress("scorer", "done")
         notes = {name: keys.notes_key(name).get(ctx) for name in researchers}
-        brief = prompts.brief(desk.lang(ctx), supplier=supplier, assessment=assessment, notes=notes)
+        brief = prompts.brief(
+            resources.lang(ctx), supplier=supplier, assessment=assessment, notes=notes
+        )
         return progress("analyst", "running", brief)
 
     return FunctionNode(func=scorer)

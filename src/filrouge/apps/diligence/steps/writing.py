@@ -10,8 +10,8 @@ from google.adk.workflow import BaseNode, FunctionNode
 
 from filrouge import Key, ModelUnavailable
 from filrouge.apps.diligence import keys, prompts
-from filrouge.apps.diligence.desk import Desk, progress, speech
 from filrouge.apps.diligence.facts import one_line
+from filrouge.apps.diligence.resources import Resources, progress, speech
 from filrouge.apps.diligence.review import objections
 
 MAX_ROUNDS = 3
@@ -23,12 +23,12 @@ def approves(verdict: str) -> bool:
     return bool(re.fullmatch(r"\W*(?:APPROVED|APPROUVÉ)\W*", verdict, re.IGNORECASE))
 
 
-def writing(desk: Desk, model: BaseLlm, scorer: BaseNode, publish: BaseNode) -> list[Any]:
+def writing(resources: Resources, model: BaseLlm, scorer: BaseNode, publish: BaseNode) -> list[Any]:
     """The edges from the scorer to the report."""
 
     def brief(ctx: Context, **more: str) -> str:
         supplier, assessment = keys.SUPPLIER.get(ctx), keys.ASSESSMENT.get(ctx)
-        return prompts.brief(desk.lang(ctx), supplier=supplier, assessment=assessment, **more)
+        return prompts.brief(resources.lang(ctx), supplier=supplier, assessment=assessment, **more)
 
     def next_round(ctx: Context) -> Event | None:
         ctx.event_author = "editor"
@@ -53,7 +53,7 @@ def writing(desk: Desk, model: BaseLlm, scorer: BaseNode, publish: BaseNode) -> 
         supplier, assessment = keys.SUPPLIER.get(ctx), keys.ASSESSMENT.get(ctx)
         assert supplier is not None and assessment is not None
         draft = keys.DRAFT.get(ctx)
-        if problems := objections(draft, supplier, assessment, desk.lang(ctx)):
+        if problems := objections(draft, supplier, assessment, resources.lang(ctx)):
             keys.CRITIQUE.set(ctx, " ".join(problems))
             ctx.route = "again"
             return None

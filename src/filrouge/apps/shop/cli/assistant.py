@@ -58,17 +58,17 @@ async def converse(
             app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
         ) as conv:
             language = choose_language(lang or (await conv.state()).get("lang"))
-            counter = _Counter(conv, language, has_model=model is not None)
+            shop = _ShopTerminal(conv, language, has_model=model is not None)
             async with browsing(store) as tx:
                 demo = await is_demo(tx)
             say(_TEXTS(language, "welcome"), "bold")
             for key, applies in (("no_model", model is None), ("demo", demo)):
                 if applies:
                     say(_TEXTS(language, key), "dim")
-            await counter.terminal.run(counter.show_kept_cart)
+            await shop.terminal.run(shop.show_kept_cart)
 
 
-class _Counter:
+class _ShopTerminal:
     def __init__(self, conv: ConversationRunner, language: Language, *, has_model: bool) -> None:
         self.language = language
         self.delta = {"lang": language}

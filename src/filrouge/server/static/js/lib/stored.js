@@ -1,6 +1,6 @@
 // What the browser keeps. Where storage is blocked or full, it lasts until the page is closed.
 
-function shelf(area) {
+function storedIn(area) {
   const fallback = new Map();
   return {
     get(name) {
@@ -31,5 +31,5 @@ function shelf(area) {
   };
 }
 
-export const inBrowser = shelf("localStorage");
-export const inTab = shelf("sessionStorage");
+export const inBrowser = storedIn("localStorage");
+export const inTab = storedIn("sessionStorage");

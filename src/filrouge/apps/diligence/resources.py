@@ -18,7 +18,7 @@ from filrouge.kit.texts import Language
 
 
 @dataclass
-class Desk:
+class Resources:
     live_sources: Sources
     lists: Lists
     default_lang: Language

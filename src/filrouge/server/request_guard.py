@@ -27,7 +27,7 @@ _HEADERS = {
 }
 
 
-class Gate:
+class RequestGuard:
     def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
         self._app, self._access, self._limits = app, access, limits
 

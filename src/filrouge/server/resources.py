@@ -20,10 +20,10 @@ from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
 from filrouge.server.datasets import Datasets
 from filrouge.server.files import Files
-from filrouge.server.queueing import Queue
+from filrouge.server.queueing import TurnQueue
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
 from filrouge.server.schema import SERVER
-from filrouge.server.served import Served
+from filrouge.server.served import ServedApp
 from filrouge.server.tokens import Identity
 from filrouge.store import Store
 from filrouge.store.database import Address
@@ -37,8 +37,8 @@ T = TypeVar("T")
 SWEEP_SECONDS = 300
 
 
-class Hub:
-    def __init__(self, config: Config, apps: Mapping[str, Served]) -> None:
+class Server:
+    def __init__(self, config: Config, apps: Mapping[str, ServedApp]) -> None:
         self.config, self.apps = config, apps
         self.store = Store(config.db)
         self.engine = engine_of(self.store)
@@ -46,7 +46,7 @@ class Hub:
         self.files = Files(self.store, config.limits.stored_bytes)
         self.artifacts = Artifacts(self.files)
         self.datasets = Datasets(self.files, config.db)
-        self.queue = Queue(config.limits)
+        self.queue = TurnQueue(config.limits)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -78,25 +78,25 @@ class Hub:
                 refusal_for(error)  # logs it
             await asyncio.sleep(SWEEP_SECONDS)
 
-    def served(self, app_name: str) -> Served:
+    def served(self, app_name: str) -> ServedApp:
         if app_name not in self.apps:
             raise not_found(f"No application is named {app_name!r:.80}.")
         return self.apps[app_name]
 
-    def owner(self, who: Identity, app_name: str, user_id: str) -> "Owner":
+    def user(self, who: Identity, app_name: str, user_id: str) -> "User":
         """The one place that decides whose data a request reaches."""
         if user_id != who.user and not who.admin:
             raise forbidden("You may reach only your own conversations.")
-        return Owner(self, who, self.served(app_name), check_name("user id", user_id))
+        return User(self, who, self.served(app_name), check_name("user id", user_id))
 
 
 @dataclass(frozen=True)
-class Owner:
+class User:
     """One user's data in one application, which `who` may reach."""
 
-    hub: Hub
+    server: Server
     who: Identity
-    served: Served
+    served: ServedApp
     user_id: str
 
     @property
@@ -105,14 +105,14 @@ class Owner:
 
     def conversation(self, session_id: str) -> "Conversation":
         address = address_of(self.served.name, self.user_id, session_id)
-        return Conversation(self.hub, self.who, self.served, address)
+        return Conversation(self.server, self.who, self.served, address)
 
 
 @dataclass(frozen=True)
 class Conversation:
-    hub: Hub
+    server: Server
     who: Identity
-    served: Served
+    served: ServedApp
     address: Address
 
     @property
@@ -121,14 +121,14 @@ class Conversation:
 
     @property
     def timeout(self) -> float:
-        return self.hub.config.limits.turn_seconds
+        return self.server.config.limits.turn_seconds
 
     def missing(self) -> Refusal:
         return not_found(f"Session not found: {self.address.session_id}")
 
     async def load(self) -> StoredSession:
         """With its state, and no events."""
-        if (session := await self.hub.engine.load(self.address)) is None:
+        if (session := await self.server.engine.load(self.address)) is None:
             raise self.missing()
         return session
 
@@ -136,7 +136,7 @@ class Conversation:
         """The id under which an `Idempotency-Key` files a request. Checks that we exist."""
         prefix = _hexadecimal(key)
         stored = f"message:{prefix}"
-        rows = await self.hub.engine.db.fetch(
+        rows = await self.server.engine.db.fetch(
             "SELECT (SELECT message_id FROM filrouge_turns AS t WHERE t.sid = s.sid"
             " AND message_id BETWEEN ? AND ? LIMIT 1) AS earlier FROM filrouge_sessions AS s"
             " WHERE app_name = ? AND user_id = ? AND session_id = ?",
@@ -156,11 +156,11 @@ class Conversation:
     async def runner(self, config: RunConfig | None = None) -> AsyncIterator[ConversationRunner]:
         runner = ConversationRunner(
             self.served.app,
-            store=self.hub.store,
-            budget=self.hub.budget,
-            context_tokens=self.hub.config.context_tokens,
+            store=self.server.store,
+            budget=self.server.budget,
+            context_tokens=self.server.config.context_tokens,
             run_config=config,
-            artifact_service=self.hub.artifacts,
+            artifact_service=self.server.artifacts,
             **self.names,
         )
         never_create(runner)  # or a queued turn would bring back a deleted conversation
@@ -176,19 +176,19 @@ class Conversation:
 
         async def run() -> T:
             if self.served.name == "data":
-                await self.hub.datasets.restore(self.address)
+                await self.server.datasets.restore(self.address)
             async with self.runner(config) as runner:
                 with model_failures():
                     return await work(runner)
 
-        return self.hub.queue.start(self.who, self.address, run)
+        return self.server.queue.start(self.who, self.address, run)
 
     async def run(self, work: Callable[[ConversationRunner], Awaitable[T]]) -> T:
         return await asyncio.shield(self.start(work))
 
     async def write(self, compute: Callable[[StoredSession], Awaitable[dict[str, Any]]]) -> None:
         """Append a change of state between two turns."""
-        leases = self.hub.engine.leases
+        leases = self.server.engine.leases
         try:
             lease = await asyncio.wait_for(leases.acquire(self.address, [TURN]), self.timeout)
         except TimeoutError:
@@ -198,7 +198,7 @@ class Conversation:
             session.head.lease = lease
             actions = EventActions(state_delta=await compute(session))
             event = Event(invocation_id=f"p-{uuid.uuid4()}", author="user", actions=actions)
-            await self.hub.store.append_event(session, event)
+            await self.server.store.append_event(session, event)
         finally:
             await leases.release(lease)
 
