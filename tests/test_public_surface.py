@@ -15,7 +15,7 @@ ERRORS = (
     "BudgetExceeded ConfigurationError ConversationBusy FilrougeError InvalidInput InvalidState"
     " MissingExtra ModelUnavailable StateConflict StoreUnavailable TurnTimeout"
 )
-OTHERS = "Budget ConversationRunner Key StateGuard Store Turn atomic run_agent_turn"
+OTHERS = "Application Budget ConversationRunner Key StateGuard Store Turn atomic run_agent_turn"
 
 
 def test_exports():

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from filrouge.application import Application
 from filrouge.errors import (
     BudgetExceeded,
     ConfigurationError,
@@ -18,6 +19,7 @@ from filrouge.errors import (
 )
 
 __all__ = [
+    "Application",
     "Budget",
     "BudgetExceeded",
     "ConfigurationError",

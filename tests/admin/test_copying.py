@@ -2,7 +2,7 @@ from pathlib import Path
 
 import filrouge
 from filrouge import Store
-from filrouge.cli.copy import OUR_SCHEMAS, _schema
+from filrouge.cli.copy import known_schemas
 from filrouge.store.admin import plain
 from filrouge.store.service import engine_of
 from filrouge.testing import call
@@ -17,8 +17,8 @@ async def test_there_and_back_keeps_every_row_and_each_copy_carries_on(
     monkeypatch.setattr(plain, "BATCH", 3)
     await fill(on_sqlite.db)
     async with Store(on_sqlite.db) as store:
-        for name in OUR_SCHEMAS:
-            async with _schema(name).transaction(store):
+        for schema in known_schemas():
+            async with schema.transaction(store):
                 pass
     original = await dump(on_sqlite.db)
     copied = await on_sqlite.json("copy", postgres_url, *WITH_PANTRY)
@@ -65,4 +65,6 @@ async def test_a_row_that_the_target_refuses_undoes_the_copy(on_sqlite, postgres
 def test_every_schema_that_ships_is_known():
 
     sources = Path(filrouge.__file__).parent.rglob("*.py")
-    assert sum(path.read_text("utf-8").count(" = Schema(") for path in sources) == len(OUR_SCHEMAS)
+    assert sum(path.read_text("utf-8").count(" = Schema(") for path in sources) == len(
+        known_schemas()
+    )

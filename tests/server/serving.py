@@ -7,10 +7,16 @@ import json
 import httpx
 import uvicorn
 
+from filrouge.application import find
 from filrouge.server import tokens
 from filrouge.server.app import create_app
 from filrouge.server.config import Config, Limits
+from filrouge.server.loading import from_declaration
 from filrouge.server.running import listen, uvicorn_config
+
+
+def installed_app(name, model=None):
+    return from_declaration(find(name), model, Config(""))
 
 
 class _Quiet(uvicorn.Server):

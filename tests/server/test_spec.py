@@ -8,7 +8,7 @@ from dataclasses import replace
 from filrouge.apps.diligence import demo
 from filrouge.apps.diligence.agent import build_app
 from filrouge.server.config import Config
-from filrouge.server.served import load_served
+from filrouge.server.loading import load_served
 from tests.server.processes import AGENTS
 
 # For every phase, which takes a minute: FILROUGE_SCHEMATHESIS="--max-examples 40"

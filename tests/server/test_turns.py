@@ -3,13 +3,11 @@ import asyncio
 from google.adk.tools.base_toolset import BaseToolset
 
 from filrouge import ModelUnavailable, StoreUnavailable
-from filrouge.server.config import Config
-from filrouge.server.served import bundled_app
 from filrouge.server.tokens import TOKENS_APP
 from filrouge.store.admin.users import apps_of_user
 from filrouge.testing import ScriptedModel
 from tests.server.agents_in_code import Counter
-from tests.server.serving import frames, refusal, site, until
+from tests.server.serving import frames, installed_app, refusal, site, until
 
 
 async def counting(serve, **options):
@@ -129,7 +127,7 @@ async def test_conversations_and_events_come_in_pages(serve):
 
 
 async def test_a_bundled_application_streams_its_models_reply(serve):
-    shop = bundled_app("shop", ScriptedModel("Hello there."), Config(""))
+    shop = installed_app("shop", ScriptedModel("Hello there."))
     talk = await (await (await serve(shop)).client("alice")).start("shop")
     events = await talk.stream("My card is 4111 1111 1111 1111", streaming=True)
     assert [event.get("partial") for event in events] == [True, True, None]

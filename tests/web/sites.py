@@ -1,6 +1,7 @@
 """What the browser talks to: the applications with no model, and agents with scripted ones."""
 
 import asyncio
+from dataclasses import replace
 
 from google.adk.agents import LlmAgent
 from google.adk.apps import App
@@ -12,10 +13,9 @@ from starlette.routing import Route
 
 from filrouge.apps.diligence.agent import build_app as build_diligence
 from filrouge.apps.diligence.researchers import RESEARCHERS, Fact, Findings
-from filrouge.server.config import Config
-from filrouge.server.served import BUNDLED, ServedApp, bundled_app
+from filrouge.server.served import ServedApp
 from filrouge.testing import ScriptedModel
-from tests.server.serving import listening
+from tests.server.serving import installed_app, listening
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 
@@ -71,7 +71,7 @@ def shout(node_input: str) -> str:
 
 
 def without_model():
-    return [bundled_app(name, None, Config("")) for name in BUNDLED]
+    return [installed_app(name) for name in ("data", "diligence", "shop", "tutor")]
 
 
 def with_model(model):
@@ -83,6 +83,6 @@ def with_model(model):
         ServedApp(
             "flow", App(name="flow", root_agent=Workflow(name="flow", edges=[(START, shout)]))
         ),
-        ServedApp("diligence", slow_diligence, (), ("lang", "demo"), bundled=True, has_model=False),
-        *(bundled_app(name, model, Config("")) for name in ("shop", "tutor")),
+        replace(installed_app("diligence"), app=slow_diligence),
+        *(installed_app(name, model) for name in ("shop", "tutor")),
     ]

@@ -1,4 +1,4 @@
-"""The `filrouge` command. Each subcommand is the `command` of the module with its name."""
+"""The `filrouge` command. A subcommand is an application's, or the `command` of a module here."""
 
 import logging
 import os
@@ -8,14 +8,11 @@ from importlib import import_module
 
 import click
 
-from filrouge.errors import FilrougeError
+from filrouge import application
+from filrouge.errors import ConfigurationError, FilrougeError
 
 # The summaries are here so that `filrouge --help` imports no subcommand.
 COMMANDS = {
-    "tutor": "Revise Python, SQL or your team's own questions.",
-    "shop": "Run the shop assistant and its back office.",
-    "diligence": "Vet a French supplier.",
-    "data": "Profile, query and plot your datasets.",
     "chat": "Talk to any agent folder.",
     "model": "Show the model in force, and try a tool call.",
     "init": "Write a new agent folder.",
@@ -34,22 +31,38 @@ COMMANDS = {
 }
 
 
+def _summaries() -> dict[str, str]:
+    """The installed applications' commands, then our own."""
+    summaries = {}
+    for each in filter(lambda each: each.command, application.installed()):
+        with application.isolated(each.name, "gets no command"):
+            if each.name in COMMANDS:
+                raise ConfigurationError("filrouge has a command of that name")
+            summaries[each.name] = each.summary
+    return summaries | COMMANDS
+
+
 class LazyGroup(click.Group):
+    """A group that imports only the subcommand that is run."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(_summaries())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = f"{__name__}.{cmd_name.replace('-', '_')}"
-        if cmd_name in ("tutor", "shop", "diligence", "data"):
-            module = f"filrouge.apps.{cmd_name}.cli"
-        command: click.Command = import_module(module).command
+        command: click.Command | None = None
+        if cmd_name in COMMANDS:
+            command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        elif (declared := application.find(cmd_name)) and declared.command:
+            try:
+                command = application.load(declared.command, click.Command)
+            except Exception as error:
+                fault = application.fault(cmd_name, "cannot load its command", error)
+                raise ConfigurationError(fault) from error
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl(list(_summaries().items()))
 
     def invoke(self, ctx: click.Context) -> object:
         try:

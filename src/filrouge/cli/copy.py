@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
+from filrouge import application
 from filrouge.cli.operating import counted, progress_bar
 from filrouge.errors import InvalidInput
 from filrouge.kit.options import blocking, db_option, json_option, print_json
@@ -15,13 +16,17 @@ from filrouge.kit.terminal.printing import print_table, say
 if TYPE_CHECKING:
     from filrouge.sql import Schema
 
-OUR_SCHEMAS = (
-    "filrouge.apps.data.storage:DATA",
-    "filrouge.apps.diligence.archive:SCHEMA",
-    "filrouge.apps.shop.schema:SHOP",
-    "filrouge.apps.tutor.schema:TUTOR",
-    "filrouge.server.schema:SERVER",
-)
+
+def known_schemas() -> list["Schema"]:
+    """The server's, and those of the installed applications."""
+    from filrouge.server.schema import SERVER
+    from filrouge.sql import Schema
+
+    schemas = [SERVER]
+    for each in application.installed():
+        with application.isolated(each.name, "cannot load its schema"):
+            schemas += [application.load(each.schema, Schema)] if each.schema else []
+    return schemas
 
 
 def _schema(name: str) -> "Schema":
@@ -62,7 +67,7 @@ async def command(
 
     source, target = (db, *places)[-2:]
     await require_store(source)
-    schemas = [_schema(name) for name in (*OUR_SCHEMAS, *schema)]
+    schemas = [*known_schemas(), *map(_schema, schema)]
     with progress_bar("Copying rows") as progress:
         rows = await copy_store(source, target, schemas, without=without, progress=progress)
     if as_json:

@@ -48,6 +48,11 @@ def confirm(question: str, yes: bool) -> None:
         raise click.ClickException("Nothing was changed." + ("" if answer else " Pass --yes."))
 
 
+def exit_if_unfinished(done: str, failed: set[str]) -> None:
+    if failed:
+        raise click.ClickException(f"{done}, but {', '.join(sorted(failed))} could not clean up.")
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     from rich.progress import MofNCompleteColumn, Progress

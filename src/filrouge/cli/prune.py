@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from filrouge import application
 from filrouge.cli.operating import (
     app_filter,
     confirm,
     counted,
     existing_store,
+    exit_if_unfinished,
     seconds_in,
     user_filter,
     when,
@@ -30,16 +32,15 @@ def _cutoff(ctx: click.Context, param: click.Parameter, text: str) -> float:
     return time.time() - seconds
 
 
-async def _close_datasets(db: str, conversations: list["Conversation"]) -> None:
-    """The analyst's plots and copies. Uploads are left to the server, which sweeps them."""
+async def _clean_up(db: str, deleted: list["Conversation"], failed: set[str]) -> None:
+    """What applications keep beside them. Uploads are left to the server, which sweeps them."""
     from filrouge import Store
-    from filrouge.apps.data import copies
-    from filrouge.apps.data.storage import ConversationRows
 
     async with Store(db) as store:
-        for each in conversations:
-            for file_id in await ConversationRows(store, *each.address).clear():
-                copies.remove(copies.user_folder(each.app_name, each.user_id) / file_id)
+        for each in deleted:
+            if (declared := application.find(each.app_name)) and declared.on_delete:
+                with application.isolated(each.app_name, f"kept part of {each.session_id}", failed):
+                    await application.load(declared.on_delete)(store, **each.address._asdict())
 
 
 @click.command("prune")
@@ -66,12 +67,14 @@ async def command(
     from filrouge.store.admin.pruning import idle_conversations, prune
 
     since = f"idle since before {when(before)} UTC"
+    failed: set[str] = set()
     async with existing_store(db) as engine:
         idle = await idle_conversations(engine.db, before, app, user)
         if idle and not dry_run:
             confirm(f"Delete {counted(len(idle), 'conversation')} {since}?", yes)
             idle = await prune(engine.db, idle, before)
-            await _close_datasets(db, [each for each in idle if each.app_name == "data"])
+            await _clean_up(db, idle, failed)
+    exit_if_unfinished(f"Deleted {counted(len(idle), 'conversation')}", failed)
     if as_json:
         print_json({"dry_run": dry_run, "count": len(idle), "sessions": list(map(vars, idle))})
         return

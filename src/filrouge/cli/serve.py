@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from filrouge import application
+from filrouge.errors import ConfigurationError
 from filrouge.kit.options import context_option, db_option, lang_option, model_option, user_option
 from filrouge.kit.terminal import say
 from filrouge.kit.texts import choose_language
@@ -80,19 +82,13 @@ def _number(name: str, default: float | None, text: str) -> Callable[[Any], Any]
 @_number("--timeout", _DEFAULT.turn_seconds, "Seconds for a turn, with its wait.")
 @_number("--user-tokens-per-day", None, "Model tokens for a user in one app.")
 @_number("--app-tokens-per-day", None, "Model tokens for one app.")
-@click.option(
-    "--sanctions",
-    type=click.Path(exists=True, dir_okay=False),
-    multiple=True,
-    help="A sanctions list for every diligence dossier. Repeatable.",
-)
 @model_option
 @context_option
 @lang_option
 @user_option
 @db_option
 def command(port: int, workers: int, user: str, **options: Any) -> None:
-    """Serve the four applications and your own agents, with an API and a web page.
+    """Serve the installed applications and your own agents, with an API and a web page.
 
     Each folder is an agent, or holds several. The first start on a database prints a link that
     signs in --user; `filrouge token` makes more.
@@ -126,13 +122,31 @@ def command(port: int, workers: int, user: str, **options: Any) -> None:
         running.serve(app, config, listener, workers, announce)
 
 
+def _add_options(declared: application.Application) -> list[str]:
+    """Add an application's options to the command, and return their parameters' names."""
+    taken = {"--help", "-h", *(name for each in command.params for name in _names(each))}
+    with application.isolated(declared.name, "gets no options"):
+        if clash := taken & {name for each in declared.serve_options for name in _names(each)}:
+            raise ConfigurationError(f"{min(clash)} is taken")
+        command.params.extend(declared.serve_options)
+        return [each.name for each in declared.serve_options if each.name and each.expose_value]
+    return []
+
+
+def _names(option: click.Parameter) -> list[str]:
+    return [*option.opts, *option.secondary_opts, option.name or ""]
+
+
+_OPTIONS_OF = {each.name: _add_options(each) for each in application.installed()}
+
+
 def _config(**options: Any) -> Config:
     if bool(options["identity_header"]) != bool(options["trusted_proxy"]):
         raise click.UsageError("--identity-header and --trusted-proxy go together.")
     if not options["host"].strip():
         raise click.UsageError("--host is empty. To listen on every address, give 0.0.0.0.")
     caps = {f"{scope}_per_day": options[f"{scope}_tokens_per_day"] for scope in ("user", "app")}
-    as_given = ("db", "folders", "only", "host", "identity_header", "model", "sanctions")
+    as_given = ("db", "folders", "only", "host", "identity_header", "model")
     return Config(
         **{name: options[name] for name in as_given},
         context_tokens=options["context_tokens"],
@@ -140,6 +154,9 @@ def _config(**options: Any) -> Config:
         allowed_origins=options["allow_origin"],
         trusted_proxies=options["trusted_proxy"],
         lang=choose_language(options["lang"]),
+        application_options={
+            name: {key: options[key] for key in keys} for name, keys in _OPTIONS_OF.items()
+        },
         budget={scope: cap for scope, cap in caps.items() if cap},
         limits=Limits(
             body_bytes=options["max_body_mb"] * MEGABYTE,

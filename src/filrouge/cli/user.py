@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from filrouge.cli.operating import app_filter, confirm, counted, existing_store
+from filrouge import application
+from filrouge.cli.operating import app_filter, confirm, counted, existing_store, exit_if_unfinished
 from filrouge.errors import InvalidInput
 from filrouge.kit.options import blocking, db_option, json_option, print_json, yes_option
 from filrouge.kit.terminal.printing import say
@@ -71,11 +72,21 @@ async def export(
         say(f"Wrote {output}.")
 
 
+def _erase_files(app_name: str | None, user: str, failed: set[str]) -> int:
+    """What applications keep on this machine under `app_name`, or else under their own name."""
+    count = 0
+    for each in filter(lambda each: each.on_erase, application.installed()):
+        with application.isolated(each.name, "could not erase its files", failed):
+            on_erase = application.load(each.on_erase)
+            count += on_erase(app_name=app_name or each.name, user_id=user) or 0
+    return count
+
+
 def _tell(report: dict[str, Any]) -> None:
     counts = {
         "conversation": report["conversations"],
         "user: key": report["user_keys"],
-        "dataset file": report["files"],
+        "local file": report["files"],
         **{f"{table} row": count for table, count in report["deleted_rows"].items()},
     }
     erased = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -99,7 +110,6 @@ async def erase(
 ) -> None:
     """Erase a user for good: conversations, keys, history, files and access tokens."""
     user = _named_user(user_id, user)
-    from filrouge.apps.data import erase_files
     from filrouge.server.tokens import TOKENS_APP
     from filrouge.store.admin.scrubbing import scrub
     from filrouge.store.admin.users import apps_of_user, delete_user
@@ -112,12 +122,14 @@ async def erase(
         if apps:
             confirm(f"Erase user {user!r} from {', '.join(apps)}, for good?", yes)
         reports = []
+        failed: set[str] = set()
         for name in sorted(apps, key=lambda name: name != TOKENS_APP):  # lock them out first
-            files = erase_files(app_name=name, user_id=user)
+            files = _erase_files(name, user, failed)
             reports.append(await delete_user(engine, name, user) | {"files": files})
-        erase_files(app_name=app or "data", user_id=user)  # they may have outlived their rows
+        _erase_files(app, user, failed)  # they may have outlived their rows
         await scrub(engine.db)  # also with nothing left to delete: it finishes an earlier run
         on_postgres = engine.db.dialect == "postgres"
+    exit_if_unfinished("The user is erased from the database", failed)
     if as_json:
         print_json({"user_id": user, "apps": reports})
         return

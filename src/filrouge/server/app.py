@@ -11,21 +11,23 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse
-from starlette.routing import Match
+from starlette.routing import compile_path
 from starlette.staticfiles import StaticFiles
 
 from filrouge.server import shapes
 from filrouge.server.access import Access
 from filrouge.server.config import Config
+from filrouge.server.loading import load_served
 from filrouge.server.refusals import not_found, refusal_for
 from filrouge.server.request_guard import RequestGuard
 from filrouge.server.resources import Server
-from filrouge.server.routes import about, files, memory, sessions, turns, views
-from filrouge.server.served import BUNDLED, ServedApp, load_served
+from filrouge.server.routes import about, files, memory, sessions, turns
+from filrouge.server.routes.common import reaching
+from filrouge.server.served import ServedApp
 
 STATIC = Path(__file__).parent / "static"
 
-_ROUTERS = [each.router for each in (turns, about, sessions, memory, views, files)]
+_ROUTERS = [each.router for each in (turns, about, sessions, memory, files)]
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": shapes.Error, "description": "The request is refused."},
     "5XX": {"model": shapes.Error, "description": "The turn, the model or the database failed."},
@@ -54,12 +56,17 @@ def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> F
         redoc_url=None,
     )
     app.state.server = server
+    app.state.routers = [("", router) for router in _ROUTERS]
     for router in _ROUTERS:
         app.include_router(router)
+    for name, served in server.apps.items():
+        if served.routes:
+            prefix, reach = f"/apps/{name}", [reaching(name)]
+            app.include_router(served.routes, prefix=prefix, dependencies=reach, tags=[name])
+            app.state.routers.append((prefix, served.routes))
+        if served.web:
+            app.mount(f"/static/js/apps/{name}", StaticFiles(directory=served.web))
     app.add_route("/", _page, include_in_schema=False)
-    for name in BUNDLED:
-        web = StaticFiles(directory=STATIC.parents[1] / "apps" / name / "web")
-        app.mount(f"/static/js/apps/{name}", web)
     app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
     app.add_middleware(RequestGuard, access=Access(config, server.store), limits=config.limits)
     if config.allowed_origins:
@@ -82,8 +89,13 @@ async def _page(request: Request) -> Response:
 async def _refuse(request: Request, error: Exception) -> Response:
     response = refusal_for(error).response()
     if response.status_code == 405:  # Starlette names the methods of one route only
-        routes = [r for router in _ROUTERS for r in router.routes if isinstance(r, APIRoute)]
-        path = next((r.path for r in routes if r.matches(request.scope)[0] != Match.NONE), None)
-        methods = {method for r in routes if r.path == path for method in r.methods or ()}
+        routes = [
+            (compile_path(prefix + route.path)[0], route.methods or ())
+            for prefix, router in request.app.state.routers
+            for route in router.routes
+            if isinstance(route, APIRoute)
+        ]
+        path = next((path for path, _ in routes if path.match(request.scope["path"])), None)
+        methods = {method for each, allowed in routes if each == path for method in allowed}
         response.headers["Allow"] = ", ".join(sorted(methods or {"GET", "HEAD"}))
     return response

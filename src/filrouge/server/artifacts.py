@@ -9,7 +9,8 @@ from google.adk.artifacts.base_artifact_service import ArtifactVersion
 from google.genai import types
 
 from filrouge.errors import InvalidInput
-from filrouge.server.files import File, Files
+from filrouge.kit.server import StoredFile
+from filrouge.server.files import Files
 from filrouge.store.database import Address
 
 _BYTES = "application/octet-stream"
@@ -23,7 +24,7 @@ def _owner(app_name: str, user_id: str, session_id: str | None, filename: str) -
     return Address(app_name, user_id, session_id)
 
 
-def _described(file: File) -> ArtifactVersion:
+def _described(file: StoredFile) -> ArtifactVersion:
     session = ("sessions", file.session_id) if file.session_id else ()
     path = ("apps", file.app_name, "users", file.user_id, *session, "artifacts", file.name)
     return ArtifactVersion(
@@ -41,7 +42,7 @@ class Artifacts(BaseArtifactService):
     def __init__(self, files: Files) -> None:
         self._files = files
 
-    async def _find(self, owner: Address, filename: str, version: int | None) -> File | None:
+    async def _find(self, owner: Address, filename: str, version: int | None) -> StoredFile | None:
         files = await self._files.listed(owner, filename)
         return next((file for file in reversed(files) if version in (None, file.version)), None)
 

@@ -1,6 +1,7 @@
 """What the operator chooses. It is plain data, so that worker processes can be given it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 MEGABYTE = 1_000_000
 
@@ -33,6 +34,6 @@ class Config:
     model: str | None = None
     context_tokens: int | None = None
     lang: str = "en"
-    sanctions: tuple[str, ...] = ()
+    application_options: dict[str, dict[str, Any]] = field(default_factory=dict)
     budget: dict[str, int] = field(default_factory=dict)
     limits: Limits = Limits()

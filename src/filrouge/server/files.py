@@ -8,10 +8,11 @@ import os
 import time
 import uuid
 from collections.abc import AsyncIterator, Iterator, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from filrouge.kit.server import StoredFile
 from filrouge.server.refusals import Refusal, not_found
 from filrouge.server.schema import SERVER
 from filrouge.sql import Transaction
@@ -29,25 +30,11 @@ _SESSION = f"{_USER} AND session_id = ?"
 
 
 @dataclass(frozen=True)
-class File:
-    """One row of `server_files`."""
-
-    app_name: str
-    user_id: str
-    session_id: str
-    name: str
-    version: int
-    id: str
-    size: int
-    digest: str
-    mime_type: str | None
-    created: float
-    metadata: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Files:
+    """The versions of every file, in chunks, within each user's quota."""
+
     store: Store
+    store_id: str
     quota_bytes: int
 
     async def save(
@@ -57,7 +44,7 @@ class Files:
         content: BinaryIO,
         mime_type: str | None,
         metadata: Mapping[str, Any] | None = None,
-    ) -> File:
+    ) -> StoredFile:
         """Add a version of the file."""
         check_name("file name", name)
         digest = await digest_of(content)
@@ -73,7 +60,7 @@ class Files:
             )
             version = 0 if last["version"] is None else last["version"] + 1
             notes, now = dict(metadata or {}), time.time()
-            file = File(*owner, name, version, file_id, size, digest, mime_type, now, notes)
+            file = StoredFile(*owner, name, version, file_id, size, digest, mime_type, now, notes)
             await tx.execute(
                 "INSERT INTO server_files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(*astuple(file)[:-1], json.dumps(file.metadata, default=str)),
@@ -98,17 +85,23 @@ class Files:
                 f"Your files would pass {self.quota_bytes:,} bytes. Delete a conversation.",
             )
 
-    async def listed(self, owner: Address, name: str | None = None) -> list[File]:
+    async def listed(self, owner: Address, name: str | None = None) -> list[StoredFile]:
         """Every version, oldest first."""
-        async with SERVER.transaction(self.store, read_only=True) as tx:
-            rows = await tx.fetch(
-                f"SELECT * FROM server_files WHERE {_SESSION}"
-                + (" ORDER BY created" if name is None else " AND name = ? ORDER BY version"),
-                *(*owner, *([] if name is None else [name])),
-            )
-        return [File(**row | {"metadata": json.loads(row["metadata"])}) for row in rows]
+        if name is None:
+            return await self.of(*owner)
+        return await self._select(f"{_SESSION} AND name = ? ORDER BY version", *owner, name)
 
-    async def read(self, file: File) -> AsyncIterator[bytes]:
+    async def of(self, app_name: str, user_id: str, session_id: str | None) -> list[StoredFile]:
+        if session_id is None:
+            return await self._select(f"{_USER} ORDER BY created", app_name, user_id)
+        return await self._select(f"{_SESSION} ORDER BY created", app_name, user_id, session_id)
+
+    async def _select(self, where: str, *args: str) -> list[StoredFile]:
+        async with SERVER.transaction(self.store, read_only=True) as tx:
+            rows = await tx.fetch(f"SELECT * FROM server_files WHERE {where}", *args)
+        return [StoredFile(**row | {"metadata": json.loads(row["metadata"])}) for row in rows]
+
+    async def read(self, file: StoredFile) -> AsyncIterator[bytes]:
         for position in range(-(-file.size // CHUNK_BYTES)):
             rows = await engine_of(self.store).db.fetch(
                 f"SELECT base64 FROM server_chunks WHERE {_USER} AND file_id = ? AND position = ?",
@@ -118,7 +111,7 @@ class Files:
                 raise not_found(f"{file.name} was deleted while it was being read.")
             yield base64.b64decode(rows[0]["base64"])
 
-    async def copy_to(self, file: File, path: Path) -> None:
+    async def copy_to(self, file: StoredFile, path: Path) -> None:
         """The file appears whole or not at all."""
         draft = path.with_name(uuid.uuid4().hex)
         try:
@@ -137,7 +130,7 @@ class Files:
         else:
             await self._delete(f"{_SESSION} AND name = ?", *owner, name)
 
-    async def delete_version(self, file: File) -> None:
+    async def delete_version(self, file: StoredFile) -> None:
         await self._delete(f"{_USER} AND id = ?", file.app_name, file.user_id, file.id)
 
     async def delete_orphans(self) -> None:

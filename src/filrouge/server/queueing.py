@@ -61,11 +61,6 @@ class TurnQueue:
         task.add_done_callback(self._forget)
         return task
 
-    async def run(
-        self, who: Identity, address: Address, work: Callable[[], Coroutine[Any, Any, T]]
-    ) -> T:
-        return await asyncio.shield(self.start(who, address, work))
-
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled():

@@ -14,6 +14,7 @@ from filrouge import errors
 
 log = logging.getLogger("filrouge.server")
 
+_CODES = {403: "forbidden", 404: "not_found", 405: "method_not_allowed", 409: "conflict"}
 _KNOWN: list[tuple[type[Exception], int, str]] = [
     (errors.InvalidInput, 400, "invalid_input"),
     (SessionNotFoundError, 404, "not_found"),
@@ -59,7 +60,7 @@ def refusal_for(error: BaseException) -> Refusal:
         faults = (f"{'.'.join(map(str, e['loc'])):.100}: {e['msg']}" for e in error.errors()[:5])
         return Refusal(422, "invalid_request", "; ".join(faults))
     if isinstance(error, HTTPException):
-        code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code)
+        code = _CODES.get(error.status_code)
         return Refusal(error.status_code, code or "invalid_input", error.detail, error.headers)
     for kind, status, name in _KNOWN:
         if isinstance(error, kind):

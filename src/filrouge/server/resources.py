@@ -1,9 +1,10 @@
-"""What the routes of one server share, and one request's view of a conversation."""
+"""What a request reaches: the server, one user's data in it, and one of their conversations."""
 
 import asyncio
 import contextlib
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -12,13 +13,13 @@ from typing import Any, TypeVar
 from google.adk.agents import RunConfig
 from google.adk.events import Event, EventActions
 
+from filrouge.application import isolated
 from filrouge.conversation import Budget, ConversationRunner
 from filrouge.conversation.runner import never_create
 from filrouge.errors import TurnTimeout
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
-from filrouge.server.datasets import Datasets
 from filrouge.server.files import Files
 from filrouge.server.queueing import TurnQueue
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
@@ -38,14 +39,18 @@ SWEEP_SECONDS = 300
 
 
 class Server:
+    """What the routes of one process share: the store, the applications, files and the queue."""
+
     def __init__(self, config: Config, apps: Mapping[str, ServedApp]) -> None:
         self.config, self.apps = config, apps
         self.store = Store(config.db)
         self.engine = engine_of(self.store)
         self.budget = Budget(**config.budget) if config.budget else None
-        self.files = Files(self.store, config.limits.stored_bytes)
+        location = config.db if "://" in config.db else os.path.abspath(config.db)
+        store_id = hashlib.sha256(os.fsencode(location)).hexdigest()[:16]
+        self.files = Files(self.store, store_id, config.limits.stored_bytes)
         self.artifacts = Artifacts(self.files)
-        self.datasets = Datasets(self.files, config.db)
+        self.uploads = {name: a.uploads(self.files) for name, a in apps.items() if a.uploads}
         self.queue = TurnQueue(config.limits)
 
     @contextlib.asynccontextmanager
@@ -68,7 +73,9 @@ class Server:
     async def sweep(self) -> None:
         """Drop the files of conversations and users that were deleted from elsewhere."""
         await self.files.delete_orphans()
-        await self.datasets.sweep()
+        for name, uploads in self.uploads.items():
+            with isolated(name, "could not sweep its files"):
+                await uploads.sweep()
 
     async def _sweep_regularly(self) -> None:
         while True:
@@ -103,6 +110,17 @@ class User:
     def names(self) -> dict[str, Any]:
         return {"app_name": self.served.name, "user_id": self.user_id}
 
+    @property
+    def app_name(self) -> str:
+        return self.served.name
+
+    @property
+    def store(self) -> Store:
+        return self.server.store
+
+    async def state(self, session_id: str) -> dict[str, Any]:
+        return dict((await self.conversation(session_id).load()).state)
+
     def conversation(self, session_id: str) -> "Conversation":
         address = address_of(self.served.name, self.user_id, session_id)
         return Conversation(self.server, self.who, self.served, address)
@@ -110,6 +128,8 @@ class User:
 
 @dataclass(frozen=True)
 class Conversation:
+    """One conversation, as one request reaches it."""
+
     server: Server
     who: Identity
     served: ServedApp
@@ -175,9 +195,9 @@ class Conversation:
         """Queue a turn, which runs to its end whatever becomes of the request."""
 
         async def run() -> T:
-            if self.served.name == "data":
-                await self.server.datasets.restore(self.address)
             async with self.runner(config) as runner:
+                if uploads := self.server.uploads.get(self.served.name):
+                    await uploads.before_turn(runner)
                 with model_failures():
                     return await work(runner)
 

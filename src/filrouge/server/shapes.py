@@ -137,6 +137,9 @@ class Application(Shape):
     bundled: bool
     has_model: bool
     takes_messages: bool
+    takes_files: bool
+    has_view: bool
+    order: int
     client_tools: list[str]
     client_keys: list[str] | None = None
 
@@ -189,9 +192,3 @@ class Uploaded(Shape):
     size: int
     kind: str | None = None
     profile: dict[str, Any] | None = None
-
-
-class DemoSupplier(Shape):
-    siren: str
-    name: str
-    story: dict[str, str]

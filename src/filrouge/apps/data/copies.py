@@ -40,7 +40,7 @@ def erase_files(*, app_name: str, user_id: str) -> int:
 
 
 def user_folder(app_name: str, user_id: str) -> Path:
-    return _root() / hashlib.sha256(json.dumps([app_name, user_id]).encode()).hexdigest()[:32]
+    return root() / hashlib.sha256(json.dumps([app_name, user_id]).encode()).hexdigest()[:32]
 
 
 def remove(folder: Path) -> None:
@@ -80,7 +80,7 @@ def current_copy(folder: Path, path: Path, name: str, options: ReadOptions, job:
         copy = Copy(copy.parquet, copy.select, copy.figures, digest, before)
     else:
         _remove_unused()
-        for level in (_root(), folder.parent, folder):
+        for level in (root(), folder.parent, folder):
             level.mkdir(mode=0o700, parents=True, exist_ok=True)
         parquet = folder / f"{digest[:16]}.parquet"
         profile = profile_file(path, name, options, job, parquet)
@@ -96,7 +96,7 @@ def current_copy(folder: Path, path: Path, name: str, options: ReadOptions, job:
     return copy
 
 
-def _root() -> Path:
+def root() -> Path:
     chosen = os.environ.get("FILROUGE_CACHE")
     return Path(chosen or platformdirs.user_cache_path("filrouge")).absolute() / "data"
 
@@ -111,7 +111,7 @@ def _load(folder: Path) -> Copy | None:
 
 def _remove_unused() -> None:
     """Also catches the copies of conversations that were deleted from elsewhere."""
-    for folder in _root().glob("/".join(["[0-9a-f]" * 32] * 2)):
+    for folder in root().glob("/".join(["[0-9a-f]" * 32] * 2)):
         with suppress(OSError):
             if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
                 remove(folder)

@@ -52,9 +52,12 @@ async def open_file(
 
 async def close_files(conv: "ConversationRunner") -> None:
     """Delete a conversation's plots, paths and copies. Call it before `conv.forget()`."""
-    stored = rows_of(conv)
-    for file_id in await stored.clear():
-        folder = copies.user_folder(stored.app_name, stored.user_id) / file_id
+    names = {"app_name": conv.app_name, "user_id": conv.user_id, "session_id": conv.session_id}
+    await clear_conversation(conv.session_service, **names)
+
+
+async def clear_conversation(store: Any, *, app_name: str, user_id: str, session_id: str) -> None:
+    for folder in await ConversationRows(store, app_name, user_id, session_id).clear():
         await asyncio.to_thread(copies.remove, folder)
 
 

@@ -5,6 +5,7 @@ Paths are here and not in state, so that nothing a client or a model writes can 
 
 import base64
 import json
+import re
 import time
 import uuid
 from dataclasses import asdict, dataclass
@@ -82,15 +83,18 @@ class ConversationRows:
         path = user_folder(self.app_name, self.user_id) / json.loads(rows[0]["path"])
         return OpenedFile(file_id, rows[0]["name"], path, options)
 
-    async def clear(self) -> list[str]:
-        """Delete the conversation's rows, and return the ids of its files."""
+    async def clear(self) -> list[Path]:
+        """Delete the conversation's rows, and return its folders in the cache."""
         where = f"WHERE {_MINE} AND session_id = ?"
         owner = (self.app_name, self.user_id, self.session_id)
         async with DATA.transaction(self.source) as tx:
-            rows = await tx.fetch(f"SELECT id FROM data_files {where}", *owner)
+            rows = await tx.fetch(f"SELECT id, path FROM data_files {where}", *owner)
             await tx.execute(f"DELETE FROM data_files {where}", *owner)
             await tx.execute(f"DELETE FROM data_plots {where}", *owner)
-        return [row["id"] for row in rows]
+        paths = [Path(json.loads(row["path"])) for row in rows]
+        uploads = [p.parent for p in paths if re.fullmatch("[0-9a-f]{32}", str(p.parent))]
+        home = user_folder(self.app_name, self.user_id)
+        return [home / name for name in (*uploads, *(row["id"] for row in rows))]
 
     async def add_plot(self, png: bytes) -> str:
         plot_id, owner = uuid.uuid4().hex, (self.app_name, self.user_id)

@@ -62,6 +62,10 @@ def build_app(model: BaseLlm | None = None, language: Language = "en") -> App:
     return App(name=APP_NAME, root_agent=agent, plugins=[StateGuard(), *agent.plugins])
 
 
+def build_served_app(model: BaseLlm | None, *, lang: Language) -> App:
+    return build_app(model, lang)
+
+
 def _answer_without_model(
     callback_context: CallbackContext, llm_request: LlmRequest
 ) -> LlmResponse:

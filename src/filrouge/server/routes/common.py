@@ -1,5 +1,6 @@
 """What a route asks for: the server, the caller, and whose data the path names."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Request
@@ -33,6 +34,15 @@ async def _user(request: Request, app_name: Segment, user_id: Segment) -> User:
 
 async def _conversation(user: "TheUser", session_id: Segment) -> Conversation:
     return user.conversation(session_id)
+
+
+def reaching(app_name: str) -> Any:
+    """The dependency behind `filrouge.kit.server.TheUser`, for one application's own routes."""
+
+    async def prepare(request: Request) -> None:
+        request.state.reach_user = partial(server_of(request).user, caller_of(request), app_name)
+
+    return Depends(prepare)
 
 
 TheUser = Annotated[User, Depends(_user)]

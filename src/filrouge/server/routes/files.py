@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
 from filrouge.errors import InvalidInput
+from filrouge.kit.server import StoredFile
 from filrouge.kit.tables import TableOptions
 from filrouge.server import shapes, uploads
-from filrouge.server.files import File
 from filrouge.server.refusals import forbidden, not_found
 from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, TheConversation
@@ -31,7 +31,7 @@ async def upload(
     request: Request,
     conversation: TheConversation,
     name: Annotated[str, Query(min_length=1, max_length=uploads.MAX_NAME_BYTES)],
-    kind: uploads.DocumentKind | None = None,
+    kind: Annotated[str | None, Query(max_length=100)] = None,
     encoding: Annotated[str | None, Query(pattern=r"^[A-Za-z0-9_-]{1,30}$")] = None,
     delimiter: Annotated[str | None, Query(pattern=r"^[\t -!#-~]$")] = None,
     sheet: Annotated[str | None, Query(max_length=100)] = None,
@@ -47,8 +47,7 @@ async def upload(
     server, place = conversation.server, ("uploads", conversation.address.user_id)
     with server.queue.place(place, server.config.limits.uploads_at_once, "of your uploads"):
         async with uploads.spooled(name, request.stream()) as path:
-            received = uploads.Upload(path, mime_type, kind, options)
-            return _uploaded(*await uploads.receive(conversation, received))
+            return _uploaded(*await uploads.receive(conversation, path, mime_type, kind, options))
 
 
 def _mime_type(declared: str, name: str) -> str:
@@ -60,7 +59,7 @@ def _mime_type(declared: str, name: str) -> str:
     return declared[:200]
 
 
-def _uploaded(file: File, profile: dict[str, Any] | None = None) -> shapes.Uploaded:
+def _uploaded(file: StoredFile, profile: dict[str, Any] | None = None) -> shapes.Uploaded:
     kind = file.metadata.get("kind")
     return shapes.Uploaded(
         name=file.name,

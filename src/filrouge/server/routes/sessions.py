@@ -73,10 +73,9 @@ async def delete_session(conversation: TheConversation) -> None:
     """Its files go with it. `user:` keys stay."""
     server = conversation.server
     await server.store.delete_session(**conversation.names)
-    if conversation.served.name == "data":
-        async with conversation.runner() as runner:
-            await server.datasets.close(runner, conversation.address)
     await server.files.delete(conversation.address)
+    if on_delete := conversation.served.on_delete:
+        await on_delete(server.store, **conversation.names)
 
 
 @router.post(SESSION + "/rewind", response_model=shapes.Session)

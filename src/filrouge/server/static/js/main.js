@@ -7,6 +7,7 @@ import { frame } from "./shell/frame.js";
 import { clearProblem, showProblem } from "./shell/notices.js";
 import { applyTheme } from "./shell/preferences.js";
 import { signInPage } from "./shell/sign-in.js";
+import { loadViews } from "./views/index.js";
 
 const root = document.getElementById("page");
 let me = null;
@@ -30,8 +31,11 @@ function leave(refusal) {
 
 async function enter(offered = null) {
   try {
-    me = await signIn(offered, () => me && leave("revoked"));
+    const account = await signIn(offered, () => me && leave("revoked"));
+    const failed = await loadViews(account.apps);
+    me = account;
     draw();
+    if (failed.length) showProblem({ code: "view_failed", message: failed.join(", ") });
   } catch (error) {
     me = null;
     const refused = error.code === "unauthorized";

@@ -191,7 +191,7 @@ export class Conversation {
     return outcome;
   }
 
-  /** The bundled applications speak the language of the key `lang`. */
+  /** Installed applications, unlike agent folders, speak the language of the key `lang`. */
   async #prepare() {
     const state = this.app.bundled ? { lang } : {};
     if (!this.exists) {

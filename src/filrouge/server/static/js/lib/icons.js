@@ -1,10 +1,6 @@
 import { svg } from "./dom.js";
 
 const PATHS = {
-  tutor: "M2 9l10-5 10 5-10 5zM6 11.5V16c3 3 9 3 12 0v-4.5M22 9v6",
-  shop: "M5 8h14l1 12H4zM9 11V7a3 3 0 016 0v4",
-  diligence: "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4",
-  data: "M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6",
   chat: "M4 5h16v11H11l-4 4v-4H4z",
   memory: "M2 17c7 2 14-2 14-8 0-5-7-5-7 0 0 6 5 10 13 8",
   plus: "M12 5v14M5 12h14",
@@ -23,6 +19,8 @@ const PATHS = {
   contrast: "M4 12a8 8 0 1016 0 8 8 0 10-16 0M12 4v16M12 9l5-3M12 14l7.5-4.5M12 19l8-5",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
 };
+
+export const addIcon = (name, path) => (PATHS[name] = path);
 
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));

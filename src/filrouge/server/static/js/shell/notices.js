@@ -38,6 +38,10 @@ const PROBLEMS = {
     "Une autre modification a eu lieu en même temps.",
   ],
   not_installed: ["The server lacks a component.", "Il manque un composant au serveur."],
+  view_failed: [
+    "An application’s view could not be loaded.",
+    "La vue d’une application n’a pas pu être chargée.",
+  ],
   internal: ["Something went wrong.", "Une erreur s’est produite."],
 };
 const WORTH_RETRYING =

@@ -1,4 +1,4 @@
-// The view of the user's own agents: messages, files, and the tools that a client may call.
+// The plain view, for agents that bring none: messages, files, and the tools that a client may call.
 
 import { path, request } from "../api/client.js";
 import { h, whenChanged } from "../lib/dom.js";
@@ -62,7 +62,7 @@ export function chatView(conversation) {
     intro: () => ({ draw: () => introduction(t("title", app), t("lead")) }),
     modes: [
       app.clientTools.length > 0 && { label: t("tool"), node: toolForm(conversation) },
-      {
+      app.takesFiles && {
         label: t("files"),
         node: h("div", uploads.node, filePicker(t("choose"), t("drop"), uploads.add)),
       },

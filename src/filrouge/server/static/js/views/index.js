@@ -1,65 +1,55 @@
-// Which view an application gets. A view is a function of `(conversation, reveal)` that returns:
-//
-//   intro()          the thread's first entry
-//   entries(events)  the others; by default, messages and calls
-//   modes            its forms under the thread; `chats: false` leaves out the message box
-//   panel, panelName what stands above the memory, and its name on a narrow screen
-//   approval(request), preferredMode(), start(), update()
-//
-// Only `intro` is required. `reveal()` takes the user to the newest entry.
+// Which view an application gets. docs/write-an-application.md says what a view provides.
 
+import { h } from "../lib/dom.js";
+import { addIcon } from "../lib/icons.js";
 import { texts } from "../lib/language.js";
 import { chatView } from "./chat.js";
-import { dataView } from "../apps/data/view.js";
-import { diligenceView } from "../apps/diligence/view.js";
-import { shopView } from "../apps/shop/view.js";
-import { tutorView } from "../apps/tutor/view.js";
 
-const VIEWS = { tutor: tutorView, shop: shopView, diligence: diligenceView, data: dataView };
+const t = texts({ untitled: ["Conversation", "Conversation"] });
 
-const t = texts({
-  tutor: ["Tutor", "Tuteur"],
-  tutorPurpose: [
-    "Finds your level, and brings back what you missed.",
-    "Trouve votre niveau, et vous fait revoir vos erreurs.",
-  ],
-  tutorUntitled: ["Lesson", "Leçon"],
-  shop: ["Shop", "Boutique"],
-  shopPurpose: [
-    "Find products, fill a cart and follow your orders.",
-    "Trouvez des produits, remplissez un panier, suivez vos commandes.",
-  ],
-  shopUntitled: ["Visit to the shop", "Visite à la boutique"],
-  diligence: ["Due diligence", "Fournisseurs"],
-  diligencePurpose: [
-    "Vet a French supplier before you sign.",
-    "Évaluez un fournisseur français avant de signer.",
-  ],
-  diligenceUntitled: ["Dossier", "Dossier"],
-  data: ["Data analyst", "Analyste"],
-  dataPurpose: [
-    "Profile, query and plot your files.",
-    "Profilez, interrogez et tracez vos fichiers.",
-  ],
-  dataUntitled: ["Analysis", "Analyse"],
-  untitled: ["Conversation", "Conversation"],
+// By application: the default export of its index.js.
+const loaded = new Map();
+
+async function loadView({ name }) {
+  const entry = new URL(`../apps/${name}/index.js`, import.meta.url);
+  const { icon, style, view, title, purpose, untitled } = (await import(entry)).default;
+  const words = texts({ title, purpose, untitled });
+  if (style) {
+    const link = h("link", { rel: "stylesheet", href: new URL(style, entry) });
+    document.head.append(link);
+    await new Promise((resolve) => (link.onload = link.onerror = resolve));
+  }
+  if (icon) addIcon(`app:${name}`, icon);
+  const about = () => ({
+    ...(icon && { symbol: `app:${name}` }),
+    ...(title && { title: words("title") }),
+    ...(purpose && { purpose: words("purpose") }),
+    ...(untitled && { untitled: words("untitled") }),
+  });
+  about(); // malformed texts fail here, and not while the menu is drawn
+  loaded.set(name, { view, about });
+}
+
+/** Resolves to the names of those that failed. They get the plain view. */
+export async function loadViews(apps) {
+  const wanted = apps.filter((app) => app.hasView && !loaded.has(app.name));
+  const failed = [];
+  const report = (app) => (error) => {
+    console.error(error);
+    failed.push(app.name);
+  };
+  await Promise.all(wanted.map((app) => loadView(app).catch(report(app))));
+  return failed;
+}
+
+export const viewOf = (app) => loaded.get(app.name)?.view ?? chatView;
+
+export const describe = ({ name, description }) => ({
+  symbol: "chat",
+  title: name,
+  purpose: description,
+  untitled: t("untitled"),
+  ...loaded.get(name)?.about(),
 });
 
-export const viewOf = (app) => (app.bundled ? VIEWS[app.name] : chatView);
-
-export function describe({ name, bundled, description }) {
-  if (!bundled)
-    return { symbol: "chat", title: name, purpose: description, untitled: t("untitled") };
-  return {
-    symbol: name,
-    title: t(name),
-    purpose: t(`${name}Purpose`),
-    untitled: t(`${name}Untitled`),
-  };
-}
-
-/** The user's own agents come first. */
-export function inMenuOrder(apps) {
-  const rank = (app) => (app.bundled ? Object.keys(VIEWS).indexOf(app.name) : -1);
-  return apps.toSorted((a, b) => rank(a) - rank(b));
-}
+export const inMenuOrder = (apps) => apps.toSorted((a, b) => a.order - b.order);

@@ -1,0 +1,105 @@
+"""What the server offers to an application's routes and uploads."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Protocol
+
+import fastapi
+
+from filrouge.conversation import ConversationRunner
+from filrouge.kit.tables import TableOptions
+from filrouge.store import Store
+
+__all__ = ["StoredFile", "StoredFiles", "TheUser", "Upload", "Uploads"]
+
+State = dict[str, Any]
+
+
+class _User(Protocol):
+    @property
+    def store(self) -> Store: ...
+    @property
+    def app_name(self) -> str: ...
+    @property
+    def user_id(self) -> str: ...
+    async def state(self, session_id: str) -> State:
+        """The state of one of their conversations. If there is none, the client gets 404."""
+
+
+async def _user(
+    request: fastapi.Request, user_id: Annotated[str, fastapi.Path(min_length=1, max_length=512)]
+) -> _User:
+    user: _User = request.state.reach_user(user_id)
+    return user
+
+
+TheUser = Annotated[_User, fastapi.Depends(_user)]
+"""A route's parameter: the user whom `{user_id}` names. Others get 403, except an admin."""
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    """One version of a conversation's file, in the database. `digest` is its SHA-256."""
+
+    app_name: str
+    user_id: str
+    session_id: str
+    name: str
+    version: int
+    id: str
+    size: int
+    digest: str
+    mime_type: str | None
+    created: float
+    metadata: dict[str, Any]
+
+
+class StoredFiles(Protocol):
+    """The files that the servers of one database have received."""
+
+    @property
+    def store_id(self) -> str:
+        """Tells this database from the others that a machine's cache may serve."""
+
+    async def of(self, app_name: str, user_id: str, session_id: str | None) -> list[StoredFile]:
+        """Every version of a conversation's files, oldest first. With None, of all the user's."""
+
+    async def copy_to(self, file: StoredFile, path: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that a client has just sent. `path` bears its name, in a temporary folder."""
+
+    conversation: ConversationRunner
+    path: Path
+    kind: str | None
+    options: TableOptions
+    keep: Callable[[], Awaitable[StoredFile]]
+    """Stores the file now. Otherwise that is done once `receive` has returned."""
+    change_state: Callable[[Callable[[State], Awaitable[State]]], Awaitable[None]]
+    """Between two turns, gives the state to a function, and commits the keys that it returns."""
+
+
+class Uploads:
+    """What an application does with files. This class only keeps them, as ADK artifacts.
+
+    Each process of the server makes one instance.
+    """
+
+    kinds: ClassVar[tuple[str, ...]] = ()
+    """If there are any, a client must say which of them a file is."""
+
+    def __init__(self, files: StoredFiles) -> None:
+        self.files = files
+
+    async def receive(self, upload: Upload) -> dict[str, Any] | None:
+        """Read a file, and return what the client gets as `profile`. `InvalidInput` refuses it."""
+        return None
+
+    async def before_turn(self, conversation: ConversationRunner) -> None:
+        """Fetch what a turn needs on this machine: another one may have received the files."""
+
+    async def sweep(self) -> None:
+        """Called every few minutes, to remove this machine's copies of deleted files."""
