@@ -84,7 +84,8 @@ def _reported(response: LlmResponse) -> Usage | None:
     prompt = (counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0)
     completion = (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0)
     total = counts.total_token_count or prompt + completion
-    return Usage(prompt, completion, total) if total else None
+    cached = counts.cached_content_token_count or 0
+    return Usage(prompt, completion, total, cached_tokens=cached) if total else None
 
 
 @dataclass
@@ -115,15 +116,15 @@ class Meter(BasePlugin):
             if cap is not None and (usage := int(spent[scope] or 0) + unsent) >= cap:
                 raise BudgetExceeded(scope, cap, usage)
 
-    def count(self, agent: str, usage: Usage, index: int | None = None) -> int:
+    def count(self, call: ModelCall, index: int | None = None) -> int:
         """With `index`, this is a later and cumulative figure for a call already counted."""
         before = Usage() if index is None else self.calls[index].usage
         if index is None:
             index = len(self.calls)
-            self.calls.append(ModelCall(agent, usage))
-        self.calls[index] = ModelCall(agent, usage)
-        pairs = zip(vars(usage).values(), vars(before).values(), strict=True)
-        self._head.usage.append(Spend(_today(), *(now - then for now, then in pairs)))
+            self.calls.append(call)
+        self.calls[index] = call
+        more = (getattr(call.usage, name) - getattr(before, name) for name in Spend._fields[1:])
+        self._head.usage.append(Spend(_today(), *more))
         return index
 
     def count_cut_streams(self) -> None:
@@ -133,7 +134,8 @@ class Meter(BasePlugin):
 
     def _count_if_cut(self, call: _Call | None) -> None:
         if call and call.streamed and call.index is None:
-            self.count(call.agent, _estimate(_prompt_characters(call.request), call.streamed))
+            usage = _estimate(_prompt_characters(call.request), call.streamed)
+            self.count(ModelCall(call.agent, usage, call.request.model or ""))
 
     async def before_model_callback(
         self, *, callback_context: Context, llm_request: LlmRequest
@@ -156,7 +158,8 @@ class Meter(BasePlugin):
                 return
             call.completed += _characters(llm_response.content)
             usage = _estimate(_prompt_characters(call.request), call.completed)
-        call.index = self.count(call.agent, usage, call.index)
+        model = llm_response.model_version or call.request.model or ""
+        call.index = self.count(ModelCall(call.agent, usage, model), call.index)
 
 
 def _caller(context: Context) -> tuple[str | None, ...]:
@@ -188,5 +191,5 @@ class MeteredSummarizer(BaseEventsSummarizer):
                     _characters(summary.actions.compaction.compacted_content),
                 )
             if usage:
-                self._meter.count("compaction", usage)
+                self._meter.count(ModelCall("compaction", usage, summary.model_version or ""))
         return summary

@@ -1,9 +1,9 @@
-"""The life of one turn: queue, load, recover, run, record, release; all within a timeout."""
+"""The life of one turn, within its timeout. `Execution._take_turn` has the steps."""
 
 import asyncio
 import contextlib
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,11 +13,15 @@ from google.adk.errors.already_exists_error import AlreadyExistsError
 from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 
+from filrouge.context.builder import ContextBuilder, looks_at_requests
+from filrouge.context.window import load_window
 from filrouge.conversation.budget import Meter
 from filrouge.conversation.deadline import set_deadline
+from filrouge.conversation.endings import Endings
+from filrouge.conversation.inputs import TurnInput
+from filrouge.conversation.running import run_agent
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
-from filrouge.conversation.window import Window, load_window
 from filrouge.errors import ConversationBusy, InvalidInput, StoreUnavailable, TurnTimeout
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
@@ -61,37 +65,94 @@ async def open_session(settings: Settings) -> StoredSession:
 
 @dataclass
 class Execution:
-    """`work` gets the execution once the conversation is ours, and may return an earlier turn."""
+    """One turn, from its place in the queue to its record."""
 
     settings: Settings
-    work: Callable[["Execution"], Awaitable[Turn | None]]
+    input: TurnInput
     emit: Callable[[Event], None] | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     summary: Summary = field(default_factory=Summary)
     run: Run = field(init=False)
     meter: Meter = field(init=False)
+    _endings: Endings = field(default_factory=Endings)
+    _context: ContextBuilder | None = None
     _lease: Lease | None = None
     _row: TurnRow | None = None
     _turn: Turn | None = None
     _closing: asyncio.Future[None] | None = None
 
+    async def _take_turn(self) -> Turn:
+        async with self._held_then_recorded() as run:
+            await recover(run, self.input.answered_calls)
+            if earlier := await self.input.replay(run):
+                return earlier
+            context = await self._build_context(run)
+            await self._run(run, context)
+        return await self._recorded_turn(run)
+
+    @contextlib.asynccontextmanager
+    async def _held_then_recorded(self) -> AsyncIterator[Run]:
+        """Wait for the conversation. However the turn ends, record it and let the next one in."""
+        settings = self.settings
+        self._lease = await take_turn_lease(settings)
+        try:
+            session = await open_session(settings)
+            session.head.lease = self._lease
+            self.run = Run(settings.store, session)
+            self.meter = Meter(settings.engine, session.head, settings.budget)
+            yield self.run
+            self.summary.status = "completed"
+        except Exception:
+            self.summary.status = "failed"
+            raise
+        finally:
+            await uninterrupted(self._close())
+
+    async def _build_context(self, run: Run) -> ContextBuilder:
+        settings, answered = self.settings, self.input.answered_calls
+        window = await load_window(run.engine, run.head, settings.window_events, answered)
+        run.session.events = window.events
+        has_guards = any(map(looks_at_requests, settings.app.plugins))
+        self._context = ContextBuilder(run, window, settings.context_tokens, has_guards=has_guards)
+        return self._context
+
+    async def _run(self, run: Run, context: ContextBuilder) -> None:
+        # The turn is stored with its first event.
+        run.head.turn = self._row = TurnRow(run.head.seq + 1, self.id, self.input.message_id)
+        start = await self.input.start(self.settings, run)
+        self.summary.approved_args = start.approved_args
+        await run_agent(self.settings, run, start, self.meter, [self._endings, context], self.emit)
+        self._endings.raise_if_unanswered()
+
+    async def _recorded_turn(self, run: Run) -> Turn:
+        assert self._row
+        events = await run.engine.events(run.head, range(self._row.first_seq, run.head.seq + 1))
+        return build_turn(self.id, events, self.summary)
+
     async def within(self, timeout_seconds: float | None) -> Turn:
         check_timeout(timeout_seconds)
-        task = self._in_background(self._live(timeout_seconds))
+        task = self._in_background(self._traced_turn(timeout_seconds))
         try:
-            await asyncio.wait([task], timeout=timeout_seconds)
+            if not (await asyncio.wait([task], timeout=timeout_seconds))[0]:
+                self._endings.timeout = f"The turn ran out of its {timeout_seconds:g} seconds."
         finally:
-            on_time = task.done()
-            if not on_time:
+            if not task.done():
                 await self._stop(task)
         if self._turn:
             return self._turn
-        if not on_time:
-            waited = "" if self._lease else " while it waited for the conversation"
-            raise TurnTimeout(f"The turn ran out of its {timeout_seconds:g} seconds{waited}.")
+        if timeout := self._endings.timeout:
+            waited = f"{timeout[:-1]} while it waited for the conversation."
+            raise TurnTimeout(timeout if self._lease else waited)
         error = task.exception()
         assert error
         raise error
+
+    async def _traced_turn(self, timeout_seconds: float | None) -> None:
+        set_deadline(timeout_seconds)
+        with traced("filrouge.turn", record_exception=False) as span:
+            session_id = self.settings.address.session_id
+            span.set_attributes({"filrouge.turn.id": self.id, "session.id": session_id})
+            self._turn = await self._take_turn()
 
     def _in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         def forget(task: asyncio.Task[None]) -> None:
@@ -117,39 +178,6 @@ class Execution:
             task.cancel()
             self.settings.tasks.discard(task)
             await self._close()
-
-    async def _live(self, timeout_seconds: float | None) -> None:
-        settings = self.settings
-        set_deadline(timeout_seconds)
-        with traced("filrouge.turn", record_exception=False) as span:
-            span.set_attributes({"filrouge.turn.id": self.id, "session.id": settings.address[2]})
-            self._lease = await take_turn_lease(settings)
-            try:
-                session = await open_session(settings)
-                session.head.lease = self._lease
-                self.run = Run(settings.store, session)
-                self.meter = Meter(settings.engine, session.head, settings.budget)
-                earlier = await self.work(self)
-                self.summary.status = "completed"
-            except Exception:
-                self.summary.status = "failed"
-                raise
-            finally:
-                await uninterrupted(self._close())
-            if earlier is None:
-                assert self._row
-                positions = range(self._row.first_seq, session.head.seq + 1)
-                events = await settings.engine.events(session.head, positions)
-            self._turn = earlier or build_turn(self.id, events, self.summary)
-
-    async def begin(self, message_id: str | None, answering: Collection[str] = ()) -> Window:
-        """Load the window. The turn is recorded with its first event."""
-        head, settings = self.run.head, self.settings
-        window = await load_window(settings.engine, head, settings.window_events, answering)
-        self.run.session.events = window.events
-        self.summary.left_out = window.left_out
-        head.turn = self._row = TurnRow(head.seq + 1, self.id, message_id)
-        return window
 
     async def _close(self) -> None:
         if self._closing is None:
@@ -189,6 +217,8 @@ class Execution:
         summary.final_agent = marks.speakers[-1] if marks.speakers else root.name
         summary.workflow = None if isinstance(root, BaseAgent) else root.name
         summary.conflicts, summary.model_calls = run.conflicts, self.meter.calls
+        if context := self._context:
+            summary.left_out, summary.recalled = context.left_out, context.recalled
         change = Change(
             head.address,
             head.token,

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from google.adk.events import Event, EventActions
 
+from filrouge.conversation.inputs import ANSWER
 from filrouge.conversation.settings import Settings
-from filrouge.conversation.work import ANSWER
 from filrouge.errors import InvalidInput
 from filrouge.state.adk_internals import compute_artifact_delta_for_rewind
 from filrouge.state.recovery import recover

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import copy
-import functools
 import uuid
 import weakref
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -19,13 +18,14 @@ from google.adk.runners import Runner
 from google.adk.workflow import BaseNode
 from google.genai import types
 
-from filrouge.conversation import going_back, work
+from filrouge.context.window import WindowSize, live_positions
+from filrouge.conversation import going_back
 from filrouge.conversation.budget import Budget
 from filrouge.conversation.execution import Execution, check_timeout, open_session, take_turn_lease
+from filrouge.conversation.inputs import AnswerInput, CallInput, MessageInput
 from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.settings import Settings, guarded_app
-from filrouge.conversation.turn import Pending, Turn, Usage, pending_in
-from filrouge.conversation.window import live_positions
+from filrouge.conversation.turn import Pending, Summary, Turn, Usage, pending_in
 from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
 from filrouge.state.approvals import void_requests
 from filrouge.state.run import Run
@@ -43,9 +43,11 @@ _open: "weakref.WeakSet[ConversationRunner]" = weakref.WeakSet()
 
 
 class ConversationRunner:
-    """A known `session_id` resumes; `state` seeds a new conversation only.
+    """One conversation with an ADK agent: its turns, one at a time, its history and its state.
 
-    With no `user_id`, the conversation is its own user. With no `store`, it lives in memory.
+    A known `session_id` resumes; `state` seeds a new conversation only. With no `user_id`, the
+    conversation is its own user. With no `store`, it lives in memory. `context_tokens` is the most
+    that a request may hold: by default, what the model takes, under a cap.
 
     If a turn times out, fails or is cancelled, the calls that had committed stay, the others write
     nothing, and the next turn tells the model which were which.
@@ -62,7 +64,7 @@ class ConversationRunner:
         state: Mapping[str, Any] | None = None,
         budget: Budget | None = None,
         context_tokens: int | None = None,
-        window_events: int | None = 200,
+        window_events: WindowSize = "auto",
         on_busy: Literal["queue", "refuse"] = "queue",
         run_config: RunConfig | None = None,
         artifact_service: BaseArtifactService | None = None,
@@ -74,8 +76,12 @@ class ConversationRunner:
             )
         if on_busy not in ("queue", "refuse"):
             raise InvalidInput(f'`on_busy` is "queue" or "refuse", not {on_busy!r}.')
-        if window_events is not None and (type(window_events) is not int or window_events < 0):
-            raise InvalidInput(f"`window_events` is None or 0 or more, not {window_events!r}.")
+        if window_events not in (None, "auto") and not _is_count(window_events, 0):
+            raise InvalidInput(
+                f'`window_events` is "auto", None, or 0 or more, not {window_events!r}.'
+            )
+        if context_tokens is not None and not _is_count(context_tokens, 1):
+            raise InvalidInput(f"`context_tokens` is None or 1 or more, not {context_tokens!r}.")
         _check_type("state", state, Mapping)
         _check_type("budget", budget, Budget)
         _check_type("run_config", run_config, RunConfig)
@@ -145,8 +151,7 @@ class ConversationRunner:
     ) -> Execution:
         settings = self._live
         _check_delta(state_delta)
-        send = functools.partial(
-            work.send_message,
+        send = MessageInput(
             message=_as_content(message),
             message_id=_namespaced(message_id),
             speaker=None if speakers is None else agent_for_speakers(settings.root, speakers),
@@ -212,8 +217,7 @@ class ConversationRunner:
             raise InvalidInput(f"A tool's arguments are a dict, not {type(args).__name__}.")
         _check_delta(state_delta)
         name = getattr(tool, "name", None) or getattr(tool, "__name__", tool)
-        call = functools.partial(
-            work.call_tool,
+        call = CallInput(
             name=check_name("tool name", name),
             args=dict(args or {}),
             message_id=_namespaced(message_id),
@@ -240,9 +244,7 @@ class ConversationRunner:
         return await self._answer(id, False, timeout_seconds)
 
     async def _answer(self, id: str, confirmed: bool, timeout_seconds: float | None) -> Turn:
-        answer = functools.partial(
-            work.answer_request, request_id=check_name("confirmation id", id), confirmed=confirmed
-        )
+        answer = AnswerInput(check_name("confirmation id", id), confirmed)
         return await Execution(self._live, answer).within(timeout_seconds)
 
     async def history(self, *, include_rewound: bool = False) -> list[Event]:
@@ -262,7 +264,19 @@ class ConversationRunner:
             " FROM filrouge_sessions WHERE app_name = ? AND user_id = ? AND session_id = ?",
             *self._settings.address,
         )
-        return Usage(**rows[0]) if rows else Usage()
+        if not rows:
+            return Usage()
+        turns = await self._live.engine.db.fetch(
+            "SELECT summary FROM filrouge_turns WHERE sid = (SELECT sid FROM filrouge_sessions"
+            " WHERE app_name = ? AND user_id = ? AND session_id = ?) ORDER BY first_seq DESC",
+            *self._settings.address,
+        )
+        # Only the turns' records have the cached tokens. A fork did not pay for its first ones.
+        own = Usage()
+        for turn in turns:
+            if own.total_tokens < rows[0]["total_tokens"]:
+                own = sum((call.usage for call in Summary.parse(turn["summary"]).model_calls), own)
+        return Usage(**rows[0], cached_tokens=own.cached_tokens)
 
     @contextlib.asynccontextmanager
     async def _between_turns(self, timeout_seconds: float | None) -> AsyncIterator[Run]:
@@ -309,6 +323,10 @@ class ConversationRunner:
 def never_create(conversation: ConversationRunner) -> None:
     """For the server: a turn that was queued must not bring a deleted conversation back."""
     conversation._settings.creates = False
+
+
+def _is_count(value: object, least: int) -> bool:
+    return type(value) is int and value >= least
 
 
 def _check_type(name: str, value: object, kind: type) -> None:

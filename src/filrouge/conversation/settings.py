@@ -10,6 +10,7 @@ from google.adk.artifacts import BaseArtifactService
 from google.adk.memory import BaseMemoryService
 from google.adk.workflow import BaseNode
 
+from filrouge.context.window import WindowSize
 from filrouge.conversation.budget import Budget
 from filrouge.errors import ConfigurationError
 from filrouge.state import StateGuard
@@ -27,7 +28,7 @@ class Settings:
     initial_state: dict[str, Any]
     budget: Budget | None
     context_tokens: int | None
-    window_events: int | None
+    window_events: WindowSize
     on_busy: Literal["queue", "refuse"]
     run_config: RunConfig
     artifact_service: BaseArtifactService | None

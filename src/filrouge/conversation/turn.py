@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from google.adk.events import Event
 
+from filrouge.context.recall import Quotation
+from filrouge.conversation.endings import FinishReason, finish_reason_of
 from filrouge.state.approvals import requests_in
 from filrouge.state.run import Conflict
 from filrouge.store.deltas import OUR_NAME
@@ -18,6 +20,8 @@ Status = Literal["completed", "pending", "failed", "interrupted"]
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A call that a turn made. `result` is None while it waits."""
+
     name: str
     args: dict[str, Any]
     result: dict[str, Any] | None
@@ -40,12 +44,17 @@ class Pending:
 
 @dataclass(frozen=True)
 class Usage:
-    """`estimated_tokens` is the part of the total that the provider did not report."""
+    """A count of tokens.
+
+    `estimated_tokens` is the part of the total that the provider did not report, and
+    `cached_tokens` the part of the prompt that it says it read from its cache.
+    """
 
     prompt_tokens: int = 0
     completion_tokens: int = 0
     total_tokens: int = 0
     estimated_tokens: int = 0
+    cached_tokens: int = 0
 
     @property
     def estimated(self) -> bool:
@@ -58,25 +67,21 @@ class Usage:
 
 @dataclass(frozen=True)
 class ModelCall:
+    """One request to a model. `model` is the name that the provider gives, else the one asked."""
+
     agent: str
     usage: Usage
-
-
-@dataclass(frozen=True)
-class Quotation:
-    """An older message that was given to the model again."""
-
-    author: str
-    timestamp: float
-    text: str
+    model: str = ""
 
 
 @dataclass(frozen=True)
 class Turn:
-    """A turn that times out or fails raises, so `status` is "completed" or "pending".
+    """What one message, call or approval did.
 
+    A turn that times out or fails raises, so `status` is "completed" or "pending".
     Only a repeated approval or call can return an earlier turn that is "failed" or "interrupted".
     `events` leaves out the user's own; `left_out` counts the older events that were not sent.
+    `finish_reason` says whether the model's last reply is whole.
     """
 
     id: str
@@ -93,6 +98,7 @@ class Turn:
     model_calls: list[ModelCall]
     left_out: int
     recalled: list[Quotation]
+    finish_reason: FinishReason = "complete"
 
 
 @dataclass
@@ -109,9 +115,8 @@ class Summary:
     recalled: list[Quotation] = field(default_factory=list)
 
     def dump(self) -> str:
-        fields = vars(self) | {
-            "model_calls": [[call.agent, *vars(call.usage).values()] for call in self.model_calls]
-        }
+        calls = [[call.agent, *vars(call.usage).values(), call.model] for call in self.model_calls]
+        fields = vars(self) | {"model_calls": calls}
         present = {name: value for name, value in fields.items() if value}
         return json.dumps(present, default=asdict, separators=(",", ":"))
 
@@ -120,8 +125,10 @@ class Summary:
         fields = json.loads(text or "{}")
         fields["conflicts"] = [Conflict(**item) for item in fields.get("conflicts", ())]
         fields["recalled"] = [Quotation(**item) for item in fields.get("recalled", ())]
+        # An older record ends before the cached tokens and the model's name.
         fields["model_calls"] = [
-            ModelCall(agent, Usage(*tokens)) for agent, *tokens in fields.get("model_calls", ())
+            ModelCall(call[0], Usage(*call[1:6]), *call[6:])
+            for call in fields.get("model_calls", ())
         ]
         return cls(**fields)
 
@@ -178,6 +185,11 @@ def _outputs(event: Event) -> list[str]:
     return event.node_info.output_for or []
 
 
+def _finish_reason(events: Sequence[Event]) -> FinishReason:
+    replies = (event for event in reversed(events) if event.content or event.finish_reason)
+    return next(map(finish_reason_of, replies), "complete")
+
+
 def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
     events = [event for event in stored if event.author != "user"]
     return Turn(
@@ -199,4 +211,5 @@ def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
         model_calls=summary.model_calls,
         left_out=summary.left_out,
         recalled=summary.recalled,
+        finish_reason=_finish_reason(events),
     )

@@ -11,7 +11,7 @@ from filrouge.store.engine import Engine, repeats
 from filrouge.store.marks import Marks
 from filrouge.store.session import ABSENT, Carried, Head, StoredSession
 from filrouge.store.values import check_name, encode_event
-from filrouge.store.words import text_of, words_of
+from filrouge.store.words import searchable_text, text_of, words_of
 
 TITLE_LENGTH = 80
 _NOTHING_CARRIED = Carried({}, ())
@@ -28,7 +28,7 @@ class _Prepared(NamedTuple):
 
 def event_row(event: Event, body: str) -> NewEvent:
     # A task's private exchange is not for other agents, so it is not recalled.
-    words = None if event.isolation_scope else " ".join(words_of(text_of(event.content)))
+    words = None if event.isolation_scope else " ".join(words_of(searchable_text(event.content)))
     return NewEvent(check_name("event id", event.id), body, words or None)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from google.adk.events import Event
+from google.adk.models import LlmResponse
 
 from filrouge.store.values import decode_value, encode_value, is_temp
 
@@ -15,12 +16,12 @@ OUR_NAME = "filrouge"  # of our section of `custom_metadata`, and as the author 
 DELETE_PREFIX = "temp:filrouge:delete:"
 
 
-def notes_of(event: Event) -> dict[str, Any]:
+def notes_of(event: LlmResponse) -> dict[str, Any]:
     notes = (event.custom_metadata or {}).get(OUR_NAME)
     return notes if isinstance(notes, dict) else {}
 
 
-def add_notes(event: Event, **notes: Any) -> None:
+def add_notes(event: LlmResponse, **notes: Any) -> None:
     event.custom_metadata = {**(event.custom_metadata or {}), OUR_NAME: notes_of(event) | notes}
 
 

@@ -7,12 +7,14 @@ import re
 import unicodedata
 
 from google.genai import types
+from pydantic_core import to_json
 
 MAX_INDEXED_CHARACTERS = 100_000
 MAX_WORD_LENGTH = 40
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana, Han
 _WORD = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
+_ESCAPED_SPACE = re.compile(r"\\(?<!\\\\)[nrt]")
 _LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 
@@ -21,11 +23,29 @@ def text_of(content: types.Content | None) -> str:
     return "".join(part.text for part in parts if part.text and not part.thought)
 
 
+def is_text_file(blob: types.Blob) -> bool:
+    return (blob.mime_type or "").startswith(("text/", "application/json"))
+
+
+def searchable_text(content: types.Content | None) -> str:
+    """What was said, with the text of attached files and of tools' results."""
+    pieces = [text_of(content)]
+    for part in (content and content.parts) or ():
+        if part.inline_data and is_text_file(part.inline_data):
+            pieces.append((part.inline_data.data or b"").decode(errors="replace"))
+        # The answers to ADK's own requests may hold credentials.
+        elif (result := part.function_response) and not (result.name or "").startswith("adk_"):
+            text = to_json(result.response, bytes_mode="base64", fallback=str).decode()
+            pieces.append(f"{result.name}: " + _ESCAPED_SPACE.sub(" ", text))
+    return "\n".join(filter(None, pieces))
+
+
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_LIGATURES)
-    return "".join(c for c in letters if not unicodedata.category(c).startswith("M"))
+    marks = [c for c in set(letters) if unicodedata.category(c).startswith("M")]
+    return letters.translate(dict.fromkeys(map(ord, marks)))
 
 
 def words_of(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.listing import Page, bad_cursor, check_limit
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
 from filrouge.store.marks import Marks
-from filrouge.store.words import MAX_INDEXED_CHARACTERS, fold, text_of, words_of
+from filrouge.store.words import MAX_INDEXED_CHARACTERS, fold, searchable_text, words_of
 
 MAX_WORDS = 32
 EXCERPT_LENGTH = 160
@@ -55,7 +55,7 @@ def _match(row: Row, word: str) -> Match:
         position=row["id"] & SEQ_MASK,
         author=event.author,
         timestamp=event.timestamp,
-        excerpt=_excerpt(text_of(event.content), word),
+        excerpt=_excerpt(searchable_text(event.content), word),
     )
 
 

@@ -1,0 +1,95 @@
+"""Runs ADK's runner for one turn, on a session that is already loaded."""
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from google.adk.agents import BaseAgent
+from google.adk.agents.run_config import StreamingMode
+from google.adk.events import Event
+from google.adk.plugins import BasePlugin
+from google.adk.sessions import Session
+from google.adk.workflow import BaseNode
+from google.genai import types
+
+from filrouge.conversation.budget import Meter, MeteredSummarizer
+from filrouge.conversation.calling import Caller
+from filrouge.conversation.routing import agent_with_floor
+from filrouge.conversation.settings import Settings
+from filrouge.state.adk_internals import (
+    Route,
+    SteeredRunner,
+    let_our_errors_through,
+    sync_functions_run_by,
+)
+from filrouge.state.run import Run
+from filrouge.state.threads import in_thread
+from filrouge.store.marks import Marks
+
+
+@dataclass
+class Start:
+    """The node that a turn runs, and what it is given."""
+
+    root: BaseNode
+    message: types.Content | None = None
+    state_delta: Mapping[str, Any] | None = None
+    speaker: BaseAgent | None = None
+    approved_args: dict[str, Any] = field(default_factory=dict)
+
+
+async def run_agent(
+    settings: Settings,
+    run: Run,
+    start: Start,
+    meter: Meter,
+    plugins: Sequence[BasePlugin],
+    emit: Callable[[Event], None] | None,
+) -> None:
+    """The turn's `meter` and `plugins` come after `StateGuard`, and before the application's."""
+    app, config, root = settings.app, settings.run_config, start.root
+    compaction = None if isinstance(root, Caller) else app.events_compaction_config
+    if compaction:
+        summarizer = MeteredSummarizer(compaction.summarizer, root, meter)
+        compaction = compaction.model_copy(update={"summarizer": summarizer})
+    guard, *theirs = app.plugins
+    changes = {
+        "root_agent": root,
+        "plugins": [guard, meter, *plugins, *theirs],
+        "events_compaction_config": compaction,
+    }
+    runner = SteeredRunner(
+        app=app.model_copy(update=changes),
+        app_name=settings.address.app_name,
+        session_service=settings.store,
+        artifact_service=settings.artifact_service,
+        memory_service=settings.memory_service,
+    )
+
+    def steer(session: Session, route: Route) -> BaseAgent:
+        assert isinstance(root, BaseAgent)
+        speakers = Marks.parse(run.head.marks).speakers
+        parts = (start.message and start.message.parts) or ()
+        answering = any(part.function_response for part in parts)
+        return start.speaker or agent_with_floor(
+            root, speakers, session, route, answering=answering
+        )
+
+    runner.session, runner.steer = run.session, steer
+    let_our_errors_through(runner.plugin_manager)
+    if emit and "streaming_mode" not in config.model_fields_set:
+        config = config.model_copy(update={"streaming_mode": StreamingMode.SSE})
+    events = runner.run_async(
+        user_id=settings.address.user_id,
+        session_id=settings.address.session_id,
+        new_message=start.message,
+        state_delta=dict(start.state_delta) if start.state_delta else None,
+        run_config=config,
+    )
+    own_pool = config.tool_thread_pool_config is not None
+    with contextlib.nullcontext() if own_pool else sync_functions_run_by(in_thread):
+        async with contextlib.aclosing(events):
+            async for event in events:
+                if emit:
+                    emit(event)
