@@ -65,5 +65,5 @@ def with_file(text, data, mime_type):
 
 def shared_prefix(model, requests):
     pairs = [(model.prompt(i - 1), model.prompt(i)) for i in requests]
-    same = sum(len(os.path.commonprefix(pair)) for pair in pairs)
+    same = sum(len(os.path.commonprefix(pair)) for pair in pairs)  # noqa: RUF071, not paths
     return same / sum(len(new) for _, new in pairs)

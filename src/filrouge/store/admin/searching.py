@@ -9,7 +9,7 @@ from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.listing import Page, bad_cursor, check_limit
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
 from filrouge.store.marks import Marks
-from filrouge.store.words import MAX_INDEXED_CHARACTERS, fold, searchable_text, words_of
+from filrouge.store.words import MAX_INDEXED_CHARACTERS, fold, text_of, words_of
 
 MAX_WORDS = 32
 EXCERPT_LENGTH = 160
@@ -45,6 +45,13 @@ def _excerpt(text: str, word: str) -> str:
     return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
+def _is_live_message(row: Row, words: list[str]) -> bool:
+    """The index also holds the words of tools' results and of files, for recall."""
+    said = text_of(Event.model_validate_json(row["body"]).content)
+    is_live = Marks.parse(row["marks"]).is_live(row["id"] & SEQ_MASK)
+    return is_live and set(words) <= set(words_of(said))
+
+
 def _match(row: Row, word: str) -> Match:
     event = Event.model_validate_json(row["body"])
     return Match(
@@ -55,7 +62,7 @@ def _match(row: Row, word: str) -> Match:
         position=row["id"] & SEQ_MASK,
         author=event.author,
         timestamp=event.timestamp,
-        excerpt=_excerpt(searchable_text(event.content), word),
+        excerpt=_excerpt(text_of(event.content), word),
     )
 
 
@@ -91,7 +98,7 @@ async def search_messages(
     live: list[Row] = []
     while len(live) <= limit:
         rows = await db.fetch(query, wanted, before, *args)
-        live += [row for row in rows if Marks.parse(row["marks"]).is_live(row["id"] & SEQ_MASK)]
+        live += [row for row in rows if _is_live_message(row, words)]
         if len(rows) <= limit:
             break
         before = rows[-1]["id"]
