@@ -6,6 +6,7 @@ from google.genai import types
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, WithJsonSchema, model_validator
 from pydantic.alias_generators import to_camel
 
+from filrouge.conversation.endings import FinishReason
 from filrouge.conversation.turn import Pending, Status, ToolCall
 from filrouge.state.run import Conflict
 
@@ -117,12 +118,14 @@ class Usage(Shape):
     completion_tokens: int
     total_tokens: int
     estimated_tokens: int
+    cached_tokens: int
 
 
 class Turn(Shape):
     id: str
     status: Status
     response_text: str
+    finish_reason: FinishReason
     tool_calls: list[ToolCall]
     state_delta: State
     conflicts: list[Conflict]

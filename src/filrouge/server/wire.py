@@ -51,6 +51,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         "id": turn.id,
         "status": turn.status,
         "responseText": turn.response_text,
+        "finishReason": turn.finish_reason,
         "toolCalls": [asdict(call) for call in turn.tool_calls],
         "stateDelta": turn.state_delta,
         "conflicts": [asdict(conflict) for conflict in turn.conflicts],

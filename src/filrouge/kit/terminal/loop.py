@@ -45,6 +45,8 @@ _TEXTS = Texts(
     ),
     approve=("Approve? [y/N] ", "Confirmer ? [o/N] "),
     waiting=("Not answered: /pending asks again.", "Sans réponse : /pending redemande."),
+    cut_short=("This answer was cut short.", "Cette réponse a été interrompue avant la fin."),
+    refused=("The model refused to go on.", "Le modèle a refusé de poursuivre."),
     conflict=("Conflict on {key}, with {writer}.", "Conflit sur {key}, avec {writer}."),
 )
 
@@ -163,6 +165,8 @@ class Terminal:
             if event.error_code:
                 show_error(event)
         turn = await self._settle(turn, show=True)
+        if turn.finish_reason != "complete":
+            complain(_TEXTS(self.lang, turn.finish_reason))
         for conflict in turn.conflicts:
             complain(_TEXTS(self.lang, "conflict", key=conflict.key, writer=conflict.writer))
         self._on_turn(turn)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from filrouge.conversation.turn import Pending
 from filrouge.context.window import live_positions
+from filrouge.conversation.turn import Pending
 from filrouge.server import shapes
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json, redacted
