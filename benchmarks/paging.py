@@ -16,12 +16,12 @@ from google.adk.events import Event
 from google.genai import types
 
 from filrouge import Store
+from filrouge.events.values import encode_event
 from filrouge.store.admin.listing import list_conversations
 from filrouge.store.admin.searching import search_messages
 from filrouge.store.appending import event_row
 from filrouge.store.database import Database, event_row_id
 from filrouge.store.service import engine_of
-from filrouge.store.values import encode_event
 from tests.support.postgres import Postgres, find_binaries
 
 PAGE = 20

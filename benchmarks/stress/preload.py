@@ -9,7 +9,7 @@ import warnings
 import google.adk.sessions.database_session_service
 import google.adk.sessions.sqlite_session_service  # noqa: F401
 
-import filrouge.store.postgres  # noqa: F401
+import filrouge.store.backends.postgres  # noqa: F401
 from benchmarks.stress import contention, crashes, serial_worker  # noqa: F401
 from benchmarks.stress.services import agent_with
 from filrouge import run_agent_turn

@@ -10,7 +10,7 @@ from google.adk.tools import ToolContext
 from benchmarks.stress.services import results_in
 from filrouge import ConversationRunner, Store, StoreUnavailable, atomic
 from filrouge.sql import Schema
-from filrouge.store import postgres as backend
+from filrouge.store.backends import postgres as backend
 from filrouge.store.service import engine_of
 from filrouge.testing import ScriptedModel, call
 from tests.stress.proxy import Proxy

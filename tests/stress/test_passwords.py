@@ -6,7 +6,7 @@ import pytest
 from google.adk.agents import LlmAgent
 
 from filrouge import ConversationRunner, InvalidInput, Store, StoreUnavailable
-from filrouge.store import postgres as backend
+from filrouge.store.backends import postgres as backend
 from filrouge.store.service import engine_of
 
 # Each half must stay hidden, wherever a parser cuts the password.

@@ -14,7 +14,7 @@ from google.genai import types
 from benchmarks.stress.processes import wait_for_the_others
 from filrouge import ConversationRunner, Store, atomic
 from filrouge.sql import Schema
-from filrouge.store import postgres
+from filrouge.store.backends import postgres
 from filrouge.store.service import engine_of
 from filrouge.testing import ScriptedModel
 

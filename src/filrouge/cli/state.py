@@ -122,10 +122,10 @@ def _parse(text: str) -> Any:
 async def _edit(
     key: str, text: str | None, place: tuple[str | None, ...], db: str, yes: bool, as_json: bool
 ) -> None:
+    from filrouge.events.values import decode_value
     from filrouge.store.admin.keys import SCOPES, check_stored_key, edit_key, read_scopes
     from filrouge.store.admin.locating import locate
     from filrouge.store.database import scope_of
-    from filrouge.store.values import decode_value
 
     level = scope_of(check_stored_key(key))
     async with existing_store(db) as engine:
@@ -164,7 +164,7 @@ async def set_(
     as_json: bool,
 ) -> None:
     """Set KEY to VALUE, which is JSON or else plain text. It is safe while a turn runs."""
-    from filrouge.store.values import encode_value
+    from filrouge.events.values import encode_value
 
     if value.startswith("--"):
         raise click.NoSuchOption(value)

@@ -11,6 +11,7 @@ from google.adk.plugins import BasePlugin
 from google.genai import types
 
 from filrouge.adk import requests as adk
+from filrouge.adk.internals import invocation_of
 from filrouge.context import limits
 from filrouge.context.fitting import Fitted, fit
 from filrouge.context.limits import Limit, TellsContextSize
@@ -19,9 +20,8 @@ from filrouge.context.refusals import Overflow, overflow_in
 from filrouge.context.tokens import contents_tokens, fixed_tokens, is_media
 from filrouge.context.window import MOST_EVENTS, Window
 from filrouge.errors import InvalidInput
-from filrouge.state.adk_internals import invocation_of
+from filrouge.events.deltas import add_notes
 from filrouge.state.run import Run
-from filrouge.store.deltas import add_notes
 
 _SMALLEST_LIMIT = 64
 

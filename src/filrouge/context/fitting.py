@@ -16,7 +16,7 @@ from filrouge.context.limits import Limit
 from filrouge.context.shortening import SMALLEST, fair_share, shorten
 from filrouge.context.tokens import CONTENT_FRAME, contents_tokens, text_tokens
 from filrouge.errors import ConfigurationError, InvalidInput
-from filrouge.store.deltas import OUR_NAME
+from filrouge.events.deltas import OUR_NAME
 
 MOST_RECALLED_TOKENS = 800
 _LEAST_ROOM = SMALLEST + CONTENT_FRAME  # for any message or step

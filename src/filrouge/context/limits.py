@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from google.adk.events import Event
 
 from filrouge.context.refusals import Overflow
-from filrouge.store.deltas import notes_of
+from filrouge.events.deltas import notes_of
 
 DEFAULT_CAP = 64_000
 UNLIMITED = 10**9

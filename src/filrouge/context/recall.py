@@ -14,9 +14,9 @@ from google.genai import types
 from filrouge.context.fitting import Fitted, opens_exchange
 from filrouge.context.tokens import contents_tokens
 from filrouge.context.window import Window
+from filrouge.events.outline import Outline
+from filrouge.events.words import fold, searchable_text, text_of, words_of
 from filrouge.state.run import Run
-from filrouge.store.marks import Marks
-from filrouge.store.words import fold, searchable_text, text_of, words_of
 
 MAX_QUOTATIONS = 5
 MAX_QUOTATION_LENGTH = 400
@@ -175,7 +175,7 @@ class Recaller:
         head, window = self._run.head, self._window
         if not window.left_out:
             return {word: [] for word in words}
-        marks = Marks.parse(head.marks)
+        marks = Outline.parse(head.marks)
         found = await self._run.engine.db.matches(words, head.sid, window.start)
         return {w: list(filter(marks.is_live, seqs)) for w, seqs in zip(words, found, strict=True)}
 

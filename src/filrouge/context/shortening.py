@@ -17,7 +17,7 @@ from filrouge.context.tokens import (
     part_tokens,
     value_tokens,
 )
-from filrouge.store.words import searchable_text
+from filrouge.events.words import searchable_text
 
 SMALLEST = 40  # tokens: a mark, and a few words
 _MOST_CHARACTERS_PER_TOKEN = 4

@@ -10,7 +10,7 @@ from google.adk.models import LlmRequest
 from google.genai import types
 from pydantic_core import to_json
 
-from filrouge.store.words import is_text_file
+from filrouge.events.words import is_text_file
 
 CONTENT_FRAME = 8  # what a chat template puts around a message
 TOOL_FRAME = 24  # and around a call or a result

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from google.adk.events import Event
 
+from filrouge.events.outline import Outline, starts_turn
 from filrouge.store.engine import Engine
-from filrouge.store.marks import Marks, starts_turn
 from filrouge.store.session import Head
 
 MAX_PINNED_REQUESTS = 20
@@ -26,14 +26,14 @@ class Window(NamedTuple):
     is_default: bool
 
 
-def _live_backwards(marks: Marks, last_seq: int) -> Iterator[int]:
+def _live_backwards(marks: Outline, last_seq: int) -> Iterator[int]:
     for first, last in reversed(marks.rewound):
         yield from range(last_seq, last, -1)
         last_seq = first - 1
     yield from range(last_seq, 0, -1)
 
 
-def live_positions(marks: Marks, last_seq: int, most: int | None = None) -> list[int]:
+def live_positions(marks: Outline, last_seq: int, most: int | None = None) -> list[int]:
     return list(itertools.islice(_live_backwards(marks, last_seq), most))[::-1]
 
 
@@ -48,7 +48,7 @@ def _turn_starts(events: list[Event]) -> Iterator[int]:
             previous = event.invocation_id
 
 
-def _pinned(marks: Marks, oldest: int, start: int, answering: Collection[str]) -> list[int]:
+def _pinned(marks: Outline, oldest: int, start: int, answering: Collection[str]) -> list[int]:
     """Before the window: summaries, and the turns whose request or task is open or ends in it."""
     recent = list(marks.requests)[-MAX_PINNED_REQUESTS:]
     waiting = {
@@ -65,7 +65,7 @@ def _pinned(marks: Marks, oldest: int, start: int, answering: Collection[str]) -
 
 
 async def _from_start_of_turn(
-    engine: Engine, head: Head, marks: Marks, count: int
+    engine: Engine, head: Head, marks: Outline, count: int
 ) -> tuple[list[int], list[Event]]:
     """The last `count` events, and the rest of the turn that they start in, however long."""
     more = 8
@@ -80,7 +80,7 @@ async def _from_start_of_turn(
 
 
 async def _whole_turns_within(
-    engine: Engine, head: Head, marks: Marks, count: int
+    engine: Engine, head: Head, marks: Outline, count: int
 ) -> tuple[list[int], list[Event]]:
     """The last `count` events, less the turn that they start in the middle of."""
     positions = live_positions(marks, head.seq, count + 1)
@@ -92,7 +92,7 @@ async def _whole_turns_within(
 async def load_window(
     engine: Engine, head: Head, size: WindowSize, answering: Collection[str] = ()
 ) -> Window:
-    marks = Marks.parse(head.marks)
+    marks = Outline.parse(head.marks)
     live = head.seq - sum(last - first + 1 for first, last in marks.rewound)
     if size is None or live <= (MOST_EVENTS if size == "auto" else size):
         events = await engine.events(head, live_positions(marks, head.seq))

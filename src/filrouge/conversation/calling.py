@@ -12,9 +12,9 @@ from google.adk.tools.tool_confirmation import ToolConfirmation
 from google.adk.workflow import BaseNode
 from google.genai import types
 
+from filrouge.adk import internals as adk
 from filrouge.errors import InvalidInput
-from filrouge.state import adk_internals as adk
-from filrouge.store.deltas import OUR_NAME, add_notes
+from filrouge.events.deltas import OUR_NAME, add_notes
 
 
 async def find_tool(

@@ -8,10 +8,10 @@ from google.adk.events import Event
 from google.adk.models import LlmRequest, LlmResponse
 from google.adk.plugins import BasePlugin
 
+from filrouge.adk.internals import ABORTED
 from filrouge.adk.requests import has_meaningful_content
 from filrouge.errors import ModelFailure, ModelUnavailable
-from filrouge.state.adk_internals import ABORTED
-from filrouge.store.deltas import add_notes
+from filrouge.events.deltas import add_notes
 
 FinishReason = Literal["complete", "cut_short", "refused"]
 

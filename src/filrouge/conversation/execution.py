@@ -23,12 +23,12 @@ from filrouge.conversation.running import run_agent
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
 from filrouge.errors import ConversationBusy, InvalidInput, StoreUnavailable, TurnTimeout
+from filrouge.events.outline import Outline
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
 from filrouge.store.database import Change, TurnRow
 from filrouge.store.engine import not_found
 from filrouge.store.leases import TURN, Lease
-from filrouge.store.marks import Marks
 from filrouge.store.session import StoredSession
 from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
@@ -210,7 +210,7 @@ class Execution:
             await transaction.abort()
         self.meter.count_cut_streams()
         await recover(run)
-        head, marks = run.head, Marks.parse(run.head.marks)
+        head, marks = run.head, Outline.parse(run.head.marks)
         asked = any(request["seq"] >= row.first_seq for request in marks.requests.values())
         if asked and summary.status == "completed":
             summary.status = "pending"

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 
 from google.adk.events import Event, EventActions
 
+from filrouge.adk.internals import compute_artifact_delta_for_rewind
 from filrouge.conversation.inputs import ANSWER
 from filrouge.conversation.settings import Settings
 from filrouge.errors import InvalidInput
-from filrouge.state.adk_internals import compute_artifact_delta_for_rewind
+from filrouge.events.deltas import Writes, show_writes
+from filrouge.events.outline import Outline
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
 from filrouge.store.appending import append
 from filrouge.store.database import SEQ_BITS, Address, event_row_id, scope_of
-from filrouge.store.deltas import Writes, show_writes
 from filrouge.store.engine import Engine, new_token
-from filrouge.store.marks import Marks
 from filrouge.store.session import Head
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
@@ -27,7 +27,7 @@ async def _start_of(engine: Engine, head: Head, turn_id: str) -> tuple[int, list
 
     An approval starts with the turn that asked for it.
     """
-    events, marks = await engine.events(head), Marks.parse(head.marks)
+    events, marks = await engine.events(head), Outline.parse(head.marks)
     rows = await engine.db.fetch(
         "SELECT first_seq, turn_id, message_id FROM filrouge_turns WHERE sid = ?"
         " ORDER BY first_seq",
@@ -103,7 +103,7 @@ async def fork(settings: Settings, head: Head, turn_id: str, target: Address) ->
     """Copy the events, turns, session keys and artifacts from before a turn to a new address."""
     engine = settings.engine
     start, events = await _start_of(engine, head, turn_id)
-    marks = Marks.of(events[: start - 1])
+    marks = Outline.of(events[: start - 1])
     marks.requests.clear()  # one request must not be approved in two conversations
     _, user, name = target
     async with engine.db.transaction() as tx:

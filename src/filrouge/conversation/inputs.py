@@ -14,16 +14,16 @@ from google.adk.plugins.plugin_manager import PluginManager
 from google.adk.tools.tool_confirmation import ToolConfirmation
 from google.genai import types
 
+from filrouge.adk.internals import let_our_errors_through
 from filrouge.conversation.calling import Caller, find_tool
 from filrouge.conversation.running import Start
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Pending, Status, Summary, Turn, build_turn, pending_in
 from filrouge.errors import InvalidInput
-from filrouge.state.adk_internals import let_our_errors_through
+from filrouge.events.deltas import OUR_NAME, notes_of
+from filrouge.events.outline import Outline, pending_id
 from filrouge.state.recovery import has_true_result
 from filrouge.state.run import Run
-from filrouge.store.deltas import OUR_NAME, notes_of
-from filrouge.store.marks import Marks, pending_id
 
 StateDelta = Mapping[str, Any] | None
 
@@ -141,7 +141,7 @@ class AnswerInput:
         self.answered_calls: Sequence[str] = ()
 
     async def replay(self, run: Run) -> Turn | None:
-        marks, request_id = Marks.parse(run.head.marks), self._request_id
+        marks, request_id = Outline.parse(run.head.marks), self._request_id
         call_id = marks.call_ids().get(request_id, request_id)
         if request := marks.requests.get(call_id):
             request_id = pending_id(call_id, request["name"], request["invocation"])
@@ -191,7 +191,7 @@ async def _caller(
     answer: ToolConfirmation | None = None,
     asker: str | None = None,
 ) -> Caller:
-    floor = asker or next(reversed(Marks.parse(run.head.marks).speakers), None)
+    floor = asker or next(reversed(Outline.parse(run.head.marks).speakers), None)
     owner, tool = await find_tool(settings.root, call.name or "", floor, _invocation(settings, run))
     return Caller(owner=owner, tool=tool, call=call, answer=answer)
 

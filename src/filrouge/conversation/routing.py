@@ -10,9 +10,9 @@ from google.adk.events import Event
 from google.adk.sessions import Session
 from google.adk.workflow import BaseNode
 
+from filrouge.adk.internals import ABORTED, Route
 from filrouge.errors import InvalidInput
-from filrouge.state.adk_internals import ABORTED, Route
-from filrouge.store.deltas import OUR_NAME
+from filrouge.events.deltas import OUR_NAME
 
 
 class _Panel(BaseAgent):

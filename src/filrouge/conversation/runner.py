@@ -27,14 +27,14 @@ from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.settings import Settings, guarded_app
 from filrouge.conversation.turn import Pending, Summary, Turn, Usage, pending_in
 from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
+from filrouge.events.deltas import writes_in
+from filrouge.events.outline import Outline
+from filrouge.events.values import check_name
 from filrouge.state.approvals import void_requests
 from filrouge.state.run import Run
 from filrouge.store import Store
 from filrouge.store.database import scope_of
-from filrouge.store.deltas import writes_in
-from filrouge.store.marks import Marks
 from filrouge.store.service import address_of
-from filrouge.store.values import check_name
 
 Message = str | types.Content
 
@@ -228,7 +228,7 @@ class ConversationRunner:
     async def pending(self) -> list[Pending]:
         """The calls that wait for `approve` or `reject`, oldest first."""
         head = (await open_session(self._live)).head
-        marks = Marks.parse(head.marks)
+        marks = Outline.parse(head.marks)
         positions = sorted({request["seq"] for request in marks.requests.values()})
         events = await self._settings.engine.events(head, positions)
         void = {request_id for event in events for request_id in void_requests(head, event)}
@@ -250,7 +250,7 @@ class ConversationRunner:
     async def history(self, *, include_rewound: bool = False) -> list[Event]:
         """All the events, in the order in which they were appended."""
         head = (await open_session(self._live)).head
-        positions = None if include_rewound else live_positions(Marks.parse(head.marks), head.seq)
+        positions = None if include_rewound else live_positions(Outline.parse(head.marks), head.seq)
         return await self._settings.engine.events(head, positions)
 
     async def state(self) -> dict[str, Any]:

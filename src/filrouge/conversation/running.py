@@ -13,19 +13,19 @@ from google.adk.sessions import Session
 from google.adk.workflow import BaseNode
 from google.genai import types
 
-from filrouge.conversation.budget import Meter, MeteredSummarizer
-from filrouge.conversation.calling import Caller
-from filrouge.conversation.routing import agent_with_floor
-from filrouge.conversation.settings import Settings
-from filrouge.state.adk_internals import (
+from filrouge.adk.internals import (
     Route,
     SteeredRunner,
     let_our_errors_through,
     sync_functions_run_by,
 )
+from filrouge.conversation.budget import Meter, MeteredSummarizer
+from filrouge.conversation.calling import Caller
+from filrouge.conversation.routing import agent_with_floor
+from filrouge.conversation.settings import Settings
+from filrouge.events.outline import Outline
 from filrouge.state.run import Run
 from filrouge.state.threads import in_thread
-from filrouge.store.marks import Marks
 
 
 @dataclass
@@ -69,7 +69,7 @@ async def run_agent(
 
     def steer(session: Session, route: Route) -> BaseAgent:
         assert isinstance(root, BaseAgent)
-        speakers = Marks.parse(run.head.marks).speakers
+        speakers = Outline.parse(run.head.marks).speakers
         parts = (start.message and start.message.parts) or ()
         answering = any(part.function_response for part in parts)
         return start.speaker or agent_with_floor(

@@ -9,11 +9,11 @@ from google.adk.events import Event
 
 from filrouge.context.recall import Quotation
 from filrouge.conversation.endings import FinishReason, finish_reason_of
+from filrouge.events.deltas import OUR_NAME
+from filrouge.events.outline import CONFIRMATION, original_call, pending_id
+from filrouge.events.words import text_of
 from filrouge.state.approvals import requests_in
 from filrouge.state.run import Conflict
-from filrouge.store.deltas import OUR_NAME
-from filrouge.store.marks import CONFIRMATION, original_call, pending_id
-from filrouge.store.words import text_of
 
 Status = Literal["completed", "pending", "failed", "interrupted"]
 

@@ -12,6 +12,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from filrouge.events.values import check_name
 from filrouge.kit.server import StoredFile
 from filrouge.server.refusals import Refusal, not_found
 from filrouge.server.schema import SERVER
@@ -19,7 +20,6 @@ from filrouge.sql import Transaction
 from filrouge.store import Store
 from filrouge.store.database import Address
 from filrouge.store.service import engine_of
-from filrouge.store.values import check_name
 
 CHUNK_BYTES = 768 * 1024
 # What a file counts for at least, so that the quota also bounds their number.

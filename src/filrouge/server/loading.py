@@ -11,6 +11,7 @@ from google.adk.apps import App
 from google.adk.models import BaseLlm
 from pydantic_core import to_jsonable_python
 
+from filrouge.adk.internals import nodes_in
 from filrouge.agent_folder import load_app
 from filrouge.application import Application, fault, installed, load
 from filrouge.check.source import ANY
@@ -24,7 +25,6 @@ from filrouge.server.config import Config
 from filrouge.server.refusals import log
 from filrouge.server.served import ServedApp
 from filrouge.state import Key
-from filrouge.state.adk_internals import nodes_in
 
 _ENTRY_FILES = ("agent.py", "root_agent.yaml")
 

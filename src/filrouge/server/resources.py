@@ -17,6 +17,7 @@ from filrouge.application import isolated
 from filrouge.conversation import Budget, ConversationRunner
 from filrouge.conversation.runner import never_create
 from filrouge.errors import TurnTimeout
+from filrouge.events.values import check_name
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
@@ -31,7 +32,6 @@ from filrouge.store.database import Address
 from filrouge.store.leases import TURN
 from filrouge.store.service import address_of, engine_of
 from filrouge.store.session import StoredSession
-from filrouge.store.values import check_name
 
 T = TypeVar("T")
 

@@ -12,10 +12,10 @@ from google.adk.apps import App
 
 from filrouge.check.source import ANY
 from filrouge.errors import InvalidInput, InvalidState
+from filrouge.events.values import encode_value
 from filrouge.kit.server import Uploads
 from filrouge.server.refusals import forbidden
 from filrouge.server.tokens import Identity
-from filrouge.store.values import encode_value
 
 
 @dataclass(frozen=True)

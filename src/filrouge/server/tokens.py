@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from filrouge.errors import InvalidInput
+from filrouge.events.values import check_name
 from filrouge.server.schema import SERVER
 from filrouge.store import Store
 from filrouge.store.service import engine_of
-from filrouge.store.values import check_name
 
 # A token opens every application. No app can have this name.
 TOKENS_APP = "filrouge.server"

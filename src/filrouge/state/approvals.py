@@ -9,12 +9,12 @@ from google.adk.events import Event
 from google.adk.tools.tool_confirmation import ToolConfirmation
 from google.genai import types
 
-from filrouge.state.adk_internals import is_node_confirmation
+from filrouge.adk.internals import is_node_confirmation
+from filrouge.events.deltas import add_notes, notes_of
+from filrouge.events.outline import CONFIRMATION, original_call
+from filrouge.events.values import is_temp
 from filrouge.state.run import Run
-from filrouge.store.deltas import add_notes, notes_of
-from filrouge.store.marks import CONFIRMATION, original_call
 from filrouge.store.session import Head
-from filrouge.store.values import is_temp
 
 
 class Cover(TypedDict):

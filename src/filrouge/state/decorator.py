@@ -8,15 +8,15 @@ from typing import Any, TypeVar, cast
 from google.adk.agents import Context
 from google.adk.events import Event
 
+from filrouge.adk.internals import rebind_node_arguments
 from filrouge.errors import ConfigurationError
+from filrouge.events.deltas import DELETE_PREFIX
+from filrouge.events.values import check_key
 from filrouge.state import approvals
-from filrouge.state.adk_internals import rebind_node_arguments
 from filrouge.state.key import Key
 from filrouge.state.run import run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.transaction import Transaction, current_transaction
-from filrouge.store.deltas import DELETE_PREFIX
-from filrouge.store.values import check_key
 
 F = TypeVar("F", bound=Callable[..., Any])
 Body = Callable[[tuple[Any, ...], dict[str, Any]], Awaitable[Any]]

@@ -11,8 +11,10 @@ from google.adk.tools import BaseTool, FunctionTool
 from google.adk.tools.agent_tool import AgentTool
 from google.genai import types
 
+from filrouge.adk import internals as adk
 from filrouge.errors import ConfigurationError, StateConflict
-from filrouge.state import adk_internals, approvals, branches, recovery
+from filrouge.events.deltas import writes_of
+from filrouge.state import approvals, branches, recovery
 from filrouge.state.decorator import EnclosedState, atomic_keys
 from filrouge.state.ordering import wait_for_earlier_calls
 from filrouge.state.receipts import MARKER, Receipt, carry, markers_in, open_receipts
@@ -20,7 +22,6 @@ from filrouge.state.run import Run, run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.transaction import Transaction, current_transaction, enclose, enclosing_call
 from filrouge.store import Store
-from filrouge.store.deltas import writes_of
 from filrouge.store.session import ABSENT, StoredSession
 
 Result = dict[str, Any]
@@ -35,7 +36,7 @@ class StateGuard(BasePlugin):
     def _attach(self, invocation: InvocationContext) -> Run | None:
         """The run that this invocation starts; None if it is nested in a tool call."""
         session, service = invocation.session, invocation.session_service
-        if adk_internals.let_our_errors_through(invocation.plugin_manager).plugins[0] is not self:
+        if adk.let_our_errors_through(invocation.plugin_manager).plugins[0] is not self:
             raise ConfigurationError("StateGuard must be the first plugin.")
         if isinstance(service, Store) and isinstance(session, StoredSession):
             return run_of(session) or Run(service, session)
@@ -70,9 +71,9 @@ class StateGuard(BasePlugin):
         run = run_of(tool_context.session)
         if run is None:
             return None
-        delegates = adk_internals.runs_other_nodes(tool)
+        delegates = adk.runs_other_nodes(tool)
         keys = None if delegates else _keys_of(tool, tool_context)
-        uses_state = not isinstance(tool, FunctionTool) or adk_internals.takes_context(tool)
+        uses_state = not isinstance(tool, FunctionTool) or adk.takes_context(tool)
         # ADK's own adapters (MCP, REST, search) get a context whether they need it or not.
         is_adapter = not isinstance(tool, FunctionTool) and tool.__module__.startswith(
             "google.adk."
@@ -91,7 +92,7 @@ class StateGuard(BasePlugin):
             transaction = Transaction(run, tool_context, tool.name, tool_context.function_call_id)
             transaction.end_with_task()
             if keys is not None:
-                adk_internals.run_sync_functions_by_default(in_thread)
+                adk.run_sync_functions_by_default(in_thread)
                 await transaction.hold(keys)
 
         if then := approvals.approved_cover(tool_context):
@@ -128,7 +129,7 @@ class StateGuard(BasePlugin):
         if run is None or event.partial:
             return
         nested = invocation_context.session is not run.session
-        if event.error_code == adk_internals.ABORTED:
+        if event.error_code == adk.ABORTED:
             if not nested:
                 recovery.put_results_back(run, event)
             return
@@ -164,7 +165,7 @@ class StateGuard(BasePlugin):
 
 def _keys_of(tool: BaseTool, context: Context) -> tuple[str, ...] | None:
     """An @atomic callback that runs before the tool is part of the tool's transaction."""
-    agent = adk_internals.invocation_of(context).agent
+    agent = adk.invocation_of(context).agent
     functions = getattr(tool, "func", None), *getattr(agent, "canonical_before_tool_callbacks", ())
     declared = [keys for keys in map(atomic_keys, functions) if keys is not None]
     return tuple(key for keys in declared for key in keys) if declared else None
@@ -177,7 +178,7 @@ def _transaction_of(context: Context) -> Transaction | None:
 
 def _stored_result(run: Run, context: Context) -> Result | None:
     """A resumable app runs an interrupted call again; one that committed must not run twice."""
-    if context.session is run.session and adk_internals.invocation_of(context).is_resumable:
+    if context.session is run.session and adk.invocation_of(context).is_resumable:
         for name, receipt in open_receipts(run.head).items():
             if receipt.call_id == context.function_call_id and not receipt.inside:
                 context.actions.state_delta[MARKER + name] = True

@@ -9,12 +9,12 @@ from google.adk.agents import Context
 from google.adk.agents.readonly_context import ReadonlyContext
 from pydantic import Secret, SecretBytes, SecretStr, TypeAdapter, ValidationError
 
+from filrouge.adk.internals import behind_state
 from filrouge.errors import InvalidState
-from filrouge.state.adk_internals import behind_state
+from filrouge.events.deltas import DELETE_PREFIX
+from filrouge.events.values import check_key, encode_value, is_temp
 from filrouge.state.tracking import GuardedState
-from filrouge.store.deltas import DELETE_PREFIX
 from filrouge.store.session import StoredSession
-from filrouge.store.values import check_key, encode_value, is_temp
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from google.adk.events import Event
 from pydantic_core import to_jsonable_python
 
 from filrouge.errors import InvalidState
-from filrouge.store.deltas import Writes, show_writes, temp_in
+from filrouge.events.deltas import Writes, show_writes, temp_in
 from filrouge.store.session import Carried, Head
 
 MARKER = "temp:filrouge:receipt:"

@@ -6,11 +6,11 @@ from typing import Any
 from google.adk.events import Event
 from google.genai import types
 
+from filrouge.events.deltas import OUR_NAME
+from filrouge.events.outline import Outline
 from filrouge.state.receipts import Receipt, carry, open_receipts
 from filrouge.state.run import Run
 from filrouge.store.appending import append
-from filrouge.store.deltas import OUR_NAME
-from filrouge.store.marks import Marks
 
 _INTERRUPTED = "This call was interrupted."
 
@@ -54,7 +54,7 @@ def put_results_back(run: Run, event: Event) -> None:
 async def recover(run: Run, answered: Collection[str | None] = ()) -> None:
     """Answer the calls left open, and put every committed write in an event."""
     head = run.head
-    marks = Marks.parse(head.marks)
+    marks = Outline.parse(head.marks)
     replies: dict[tuple[Any, ...], list[types.Part]] = {}
     for call_id, (name, *origin) in marks.calls.items():
         if call_id not in answered:

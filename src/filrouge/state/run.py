@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING
 from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.sessions import Session
 
+from filrouge.adk.internals import invocation_of
 from filrouge.errors import ConfigurationError, InvalidState, StateConflict
-from filrouge.state.adk_internals import invocation_of
+from filrouge.events.deltas import Writes
+from filrouge.events.values import encode_value
 from filrouge.state.receipts import Receipt
 from filrouge.state.tracking import GONE, GuardedState
 from filrouge.store import Store
 from filrouge.store.database import Change, Outcome, Write
-from filrouge.store.deltas import Writes
 from filrouge.store.leases import Lease
 from filrouge.store.service import engine_of
 from filrouge.store.session import ABSENT, StoredSession
-from filrouge.store.values import encode_value
 
 if TYPE_CHECKING:
     from filrouge.state.approvals import Cover

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
-from filrouge.store.deltas import Writes
+from filrouge.events.deltas import Writes
+from filrouge.events.values import decode_value, encode_value, is_temp
 from filrouge.store.session import ABSENT, Cell
-from filrouge.store.values import decode_value, encode_value, is_temp
 
 if TYPE_CHECKING:
     from filrouge.state.run import Run

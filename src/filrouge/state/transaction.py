@@ -7,15 +7,15 @@ from contextvars import ContextVar
 from google.adk.agents import Context
 from google.adk.events import Event
 
+from filrouge.adk.internals import put_behind_state
 from filrouge.errors import ConfigurationError
+from filrouge.events.deltas import DELETE_PREFIX, Writes, writes_in
+from filrouge.events.values import decode_value, is_temp
 from filrouge.state import approvals
-from filrouge.state.adk_internals import put_behind_state
 from filrouge.state.receipts import MARKER, Receipt
 from filrouge.state.run import Run, run_of
 from filrouge.state.tracking import GONE, BoundState, View, current_view
-from filrouge.store.deltas import DELETE_PREFIX, Writes, writes_in
 from filrouge.store.leases import Lease
-from filrouge.store.values import decode_value, is_temp
 
 _current: ContextVar["Transaction | None"] = ContextVar("filrouge_transaction", default=None)
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from google.adk.events import Event
 
+from filrouge.events.deltas import Writes, show_writes, temp_in, writes_of
+from filrouge.events.outline import Outline
+from filrouge.events.values import check_name, encode_event
+from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
-from filrouge.store.deltas import Writes, show_writes, temp_in, writes_of
 from filrouge.store.engine import Engine, repeats
-from filrouge.store.marks import Marks
 from filrouge.store.session import ABSENT, Carried, Head, StoredSession
-from filrouge.store.values import check_name, encode_event
-from filrouge.store.words import searchable_text, text_of, words_of
 
 TITLE_LENGTH = 80
 _NOTHING_CARRIED = Carried({}, ())
@@ -50,10 +50,10 @@ def _prepare(head: Head, event: Event) -> _Prepared:
     return _Prepared(event, shown, decoded, event_row(event, body), fresh, receipts)
 
 
-async def _marks_after(engine: Engine, head: Head, events: Sequence[Event]) -> Marks:
+async def _marks_after(engine: Engine, head: Head, events: Sequence[Event]) -> Outline:
     if any(event.actions.rewind_before_invocation_id for event in events):
-        return Marks.of([*await engine.events(head), *events])
-    marks = Marks.parse(head.marks)
+        return Outline.of([*await engine.events(head), *events])
+    marks = Outline.parse(head.marks)
     for seq, event in enumerate(events, head.seq + 1):
         marks.add(seq, event)
     return marks

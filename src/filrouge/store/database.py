@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, Literal, NamedTuple, Protocol
 
 Dialect = Literal["sqlite", "postgres"]
@@ -19,20 +20,33 @@ def event_row_id(sid: int, seq: int) -> int:
     return sid << SEQ_BITS | seq
 
 
-def scope_of(key: str) -> int:
-    """0 for an `app:` key, 1 for a `user:` key, 2 for a session key."""
-    return 0 if key.startswith("app:") else 1 if key.startswith("user:") else 2
+class Scope(IntEnum):
+    """Who shares a key, from the widest. It is also the place of its name in an `Address`."""
+
+    APP = 0
+    USER = 1
+    SESSION = 2
+
+
+def scope_of(key: str) -> Scope:
+    if key.startswith("app:"):
+        return Scope.APP
+    return Scope.USER if key.startswith("user:") else Scope.SESSION
 
 
 class Address(NamedTuple):
+    """The three names of a conversation."""
+
     app_name: str
     user_id: str
     session_id: str
 
-    def scope(self, level: int) -> "Address":
+    def scope(self, scope: int) -> "Address":
         """Where the keys of a scope are filed: the parts that do not apply are empty."""
         return Address(
-            self.app_name, self.user_id if level else "", self.session_id if level == 2 else ""
+            self.app_name,
+            self.user_id if scope >= Scope.USER else "",
+            self.session_id if scope == Scope.SESSION else "",
         )
 
 

@@ -11,6 +11,7 @@ from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 
 from filrouge.errors import StoreUnavailable
+from filrouge.events.deltas import writes_in
 from filrouge.store.cache import EventCache
 from filrouge.store.database import (
     SEQ_MASK,
@@ -21,7 +22,6 @@ from filrouge.store.database import (
     Write,
     event_row_id,
 )
-from filrouge.store.deltas import writes_in
 from filrouge.store.leases import Lease, Leases
 from filrouge.store.session import Head, StoredSession
 from filrouge.store.tasks import uninterrupted

@@ -13,13 +13,13 @@ from google.adk.sessions import BaseSessionService, Session
 from google.adk.sessions.base_session_service import GetSessionConfig, ListSessionsResponse
 
 from filrouge.errors import InvalidInput
+from filrouge.events.values import check_key, check_name, decode_value
 from filrouge.store import appending, deleting
 from filrouge.store.admin import history, scrubbing, users
-from filrouge.store.connecting import open_database
+from filrouge.store.backends.connecting import open_database
 from filrouge.store.database import Address
 from filrouge.store.engine import Engine, not_found
 from filrouge.store.session import StoredSession
-from filrouge.store.values import check_key, check_name, decode_value
 
 
 def address_of(app_name: str, user_id: str, session_id: str) -> Address:

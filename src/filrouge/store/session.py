@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from google.adk.sessions import Session
 from pydantic import PrivateAttr
 
+from filrouge.events.deltas import Writes
+from filrouge.events.values import decode_value
 from filrouge.store.database import Address, Spend, TurnRow, scope_of
-from filrouge.store.deltas import Writes
 from filrouge.store.leases import Lease
-from filrouge.store.values import decode_value
 
 
 class Cell(NamedTuple):

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Query
 
 from filrouge.context.window import live_positions
 from filrouge.conversation.turn import Pending
+from filrouge.events.outline import Outline
+from filrouge.events.values import check_name
 from filrouge.server import shapes
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json, redacted
 from filrouge.store.admin.history import changes_in
 from filrouge.store.admin.listing import list_conversations
 from filrouge.store.database import scope_of
-from filrouge.store.marks import Marks
-from filrouge.store.values import check_name
 
 router = APIRouter(tags=["memory"])
 
@@ -43,7 +43,7 @@ async def events(
 ) -> Json:
     """The latest events, oldest first, without rewound ones. Pass `next` as `before` for more."""
     head = (await conversation.load()).head
-    live = live_positions(Marks.parse(head.marks), head.seq)
+    live = live_positions(Outline.parse(head.marks), head.seq)
     end = len(live) if before is None else bisect_left(live, before)
     start = max(end - limit, 0)
     found = await conversation.server.engine.events(head, live[start:end])

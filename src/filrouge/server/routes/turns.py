@@ -16,6 +16,7 @@ from starlette.responses import StreamingResponse
 
 from filrouge.conversation import ConversationRunner, Turn
 from filrouge.errors import InvalidInput
+from filrouge.events.deltas import OUR_NAME
 from filrouge.server import shapes
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
 from filrouge.server.resources import Conversation
@@ -30,7 +31,6 @@ from filrouge.server.routes.common import (
 )
 from filrouge.server.served import storable
 from filrouge.server.wire import Json, encode, event_json, turn_json
-from filrouge.store.deltas import OUR_NAME
 
 router = APIRouter(tags=["turns"])
 

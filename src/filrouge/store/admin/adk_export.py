@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from filrouge.errors import InvalidInput
+from filrouge.events.values import decode_value
 from filrouge.store.admin.files import new_file
 from filrouge.store.admin.plain import Plain, Progress, file_of, open_plain
 from filrouge.store.admin.users import stored_events
 from filrouge.store.database import Row, Transaction
-from filrouge.store.values import decode_value
 
 _EPOCH = datetime(1970, 1, 1)  # ADK keeps UTC without a zone
 _LATEST = 250_000_000_000  # seconds; a datetime stops a little later

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 
 from google.adk.events import Event
 
+from filrouge.events.deltas import Writes, writes_of
+from filrouge.events.outline import Outline
+from filrouge.events.values import check_name, encode_event
 from filrouge.store.admin.adk_keys import Entry, settle_scope
 from filrouge.store.admin.adk_source import AdkSource, AdkState, event_in, seconds, state_in
 from filrouge.store.admin.plain import Progress, open_plain
@@ -19,11 +22,8 @@ from filrouge.store.database import (
     event_row_id,
     scope_of,
 )
-from filrouge.store.deltas import Writes, writes_of
 from filrouge.store.engine import new_token
-from filrouge.store.marks import Marks
 from filrouge.store.service import Store, address_of, engine_of
-from filrouge.store.values import check_name, encode_event
 
 
 @dataclass
@@ -138,7 +138,7 @@ class _Import:
         address, events = conversation.address, conversation.events
         updated = conversation.state.updated
         title = next(filter(None, map(title_of, events)), None)
-        head = (updated, updated, len(events), title, Marks.of(events).dump())
+        head = (updated, updated, len(events), title, Outline.of(events).dump())
         columns = "updated, listed, last_seq, title, marks"
         if sid is None:
             (row,) = await self._tx.fetch(

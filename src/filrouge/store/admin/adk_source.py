@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from google.adk.events import Event
 
 from filrouge.errors import InvalidInput
+from filrouge.events.values import encode_value, is_temp
 from filrouge.store.admin.plain import Plain
 from filrouge.store.database import Address, Row, scope_of
-from filrouge.store.values import encode_value, is_temp
 
 _PREFIXES = ("app:", "user:", "")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filrouge.errors import InvalidInput
 from filrouge.store.admin.plain import explained, file_of
-from filrouge.store.sqlite_file import connect
+from filrouge.store.backends.sqlite_file import connect
 
 
 def _refuse_taken(path: Path) -> None:

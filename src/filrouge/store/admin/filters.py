@@ -1,6 +1,6 @@
 """The conditions that narrow a query to an app, a user or a conversation."""
 
-from filrouge.store.values import check_name
+from filrouge.events.values import check_name
 
 
 def narrowed(**names: str | None) -> tuple[str, list[object]]:

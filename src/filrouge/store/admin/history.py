@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from filrouge.events.values import check_key, check_name, decode_value
 from filrouge.store.admin.filters import narrowed
 from filrouge.store.database import Database, Row, scope_of
-from filrouge.store.values import check_key, check_name, decode_value
 
 
 @dataclass(frozen=True)

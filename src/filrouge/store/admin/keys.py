@@ -3,12 +3,12 @@
 from typing import Any
 
 from filrouge.errors import InvalidInput
+from filrouge.events.values import check_key, decode_value, is_temp
 from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.history import KeyChange, key_history
 from filrouge.store.admin.locating import ambiguous, find_conversation
 from filrouge.store.database import Address, Database, Write, scope_of
 from filrouge.store.engine import Engine
-from filrouge.store.values import check_key, decode_value, is_temp
 
 SCOPES = ("app", "user", "session")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Protocol
 
 from filrouge.errors import InvalidInput
-from filrouge.store.connecting import open_database
+from filrouge.store.backends.connecting import open_database
+from filrouge.store.backends.sqlite import SqliteDatabase
+from filrouge.store.backends.sqlite_file import connect
 from filrouge.store.database import Dialect, Row
-from filrouge.store.sqlite import SqliteDatabase
-from filrouge.store.sqlite_file import connect
 
 BATCH = 200
 Progress = Callable[[int, int], None]  # how much is done, out of how much

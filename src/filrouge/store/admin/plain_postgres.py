@@ -8,8 +8,8 @@ import asyncpg
 
 from filrouge.errors import InvalidInput
 from filrouge.store.admin.plain import BATCH, Plain
+from filrouge.store.backends.postgres import PostgresDatabase
 from filrouge.store.database import Dialect, Row, Transaction
-from filrouge.store.postgres import PostgresDatabase
 
 
 class _Unmigrated(PostgresDatabase):

@@ -5,9 +5,9 @@ import time
 from sqlite3 import Connection
 
 from filrouge.errors import StoreUnavailable
+from filrouge.store.backends.sqlite import SqliteDatabase
+from filrouge.store.backends.sqlite_file import when_unlocked
 from filrouge.store.database import Database
-from filrouge.store.sqlite import SqliteDatabase
-from filrouge.store.sqlite_file import when_unlocked
 
 READER_WAIT_SECONDS = 10
 

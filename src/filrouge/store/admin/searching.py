@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from google.adk.events import Event
 
 from filrouge.errors import InvalidInput
+from filrouge.events.outline import Outline
+from filrouge.events.words import MAX_INDEXED_CHARACTERS, fold, text_of, words_of
 from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.listing import Page, bad_cursor, check_limit
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
-from filrouge.store.marks import Marks
-from filrouge.store.words import MAX_INDEXED_CHARACTERS, fold, text_of, words_of
 
 MAX_WORDS = 32
 EXCERPT_LENGTH = 160
@@ -48,7 +48,7 @@ def _excerpt(text: str, word: str) -> str:
 def _is_live_message(row: Row, words: list[str]) -> bool:
     """The index also holds the words of tools' results and of files, for recall."""
     said = text_of(Event.model_validate_json(row["body"]).content)
-    is_live = Marks.parse(row["marks"]).is_live(row["id"] & SEQ_MASK)
+    is_live = Outline.parse(row["marks"]).is_live(row["id"] & SEQ_MASK)
     return is_live and set(words) <= set(words_of(said))
 
 

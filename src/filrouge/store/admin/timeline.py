@@ -7,12 +7,12 @@ from typing import Any
 from google.adk.events import Event
 
 from filrouge.errors import InvalidInput
+from filrouge.events.deltas import writes_of
+from filrouge.events.outline import CONFIRMATION, Outline, original_call
+from filrouge.events.values import decode_value
+from filrouge.events.words import text_of
 from filrouge.store.database import Address
-from filrouge.store.deltas import writes_of
 from filrouge.store.engine import Engine
-from filrouge.store.marks import CONFIRMATION, Marks, original_call
-from filrouge.store.values import decode_value
-from filrouge.store.words import text_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Step:
     rewound: bool
 
 
-def _step(position: int, event: Event, marks: Marks) -> Step:
+def _step(position: int, event: Event, marks: Outline) -> Step:
     data = json.loads(event.model_dump_json(include={"content", "output"}))
     parts = (data["content"] or {}).get("parts") or []
 
@@ -89,5 +89,5 @@ async def timeline(engine: Engine, address: Address, last: int | None = None) ->
     if (session := await engine.load(address)) is None:
         raise InvalidInput(f"There is no conversation {address.session_id!r}.")
     positions = range(1, session.head.seq + 1)[-(last or 0) :]
-    marks, events = Marks.parse(session.head.marks), await engine.events(session.head, positions)
+    marks, events = Outline.parse(session.head.marks), await engine.events(session.head, positions)
     return [_step(seq, event, marks) for seq, event in zip(positions, events, strict=True)]

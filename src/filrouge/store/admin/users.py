@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from filrouge.events.outline import Outline
+from filrouge.events.values import check_name, decode_value
 from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.history import changes_in
 from filrouge.store.admin.listing import Conversation
@@ -13,8 +15,6 @@ from filrouge.store.admin.usage import COUNTS
 from filrouge.store.database import SEQ_MASK, Address, Database, Row, Transaction, event_row_id
 from filrouge.store.deleting import delete_session
 from filrouge.store.engine import Engine
-from filrouge.store.marks import Marks
-from filrouge.store.values import check_name, decode_value
 
 _MINE = "app_name = ? AND user_id = ?"
 _SHARED = "app_name = ? AND user_id = '' AND by_user = ?"
@@ -51,7 +51,7 @@ async def _exported(tx: Transaction, row: Row, state: dict[str, Any]) -> dict[st
     return asdict(Conversation.of(row)) | {
         "state": state,
         "events": [json.loads(event["body"]) for event in await stored_events(tx, sid)],
-        "rewound": Marks.parse(row["marks"]).rewound,
+        "rewound": Outline.parse(row["marks"]).rewound,
         "interrupted_calls": [json.loads(receipt["body"]) for receipt in receipts],
     }
 

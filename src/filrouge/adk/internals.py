@@ -1,4 +1,4 @@
-"""Every use of ADK that its documentation does not promise. test_adk_contract.py checks each."""
+"""Every use of ADK that its documentation does not promise. tests/adk/ checks each."""
 
 import contextlib
 import functools

@@ -14,6 +14,15 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
+from filrouge.store.backends.postgres_pool import (
+    PASSING,
+    REFUSED,
+    Connection,
+    Pools,
+    ServerError,
+    is_outage,
+)
+from filrouge.store.backends.postgres_url import PostgresUrl
 from filrouge.store.database import (
     MAX_MATCHES,
     Address,
@@ -25,8 +34,6 @@ from filrouge.store.database import (
     scope_of,
 )
 from filrouge.store.migrations import FORMAT_VERSION, refuse_newer, scripts_after
-from filrouge.store.postgres_pool import PASSING, REFUSED, Connection, Pools, ServerError, is_outage
-from filrouge.store.postgres_url import PostgresUrl
 
 T = TypeVar("T")
 RETRY_SECONDS = 5

@@ -15,7 +15,7 @@ from google.adk.workflow import FunctionNode, Workflow
 from google.genai import types
 
 from filrouge import InvalidInput
-from filrouge.state import adk_internals as adk
+from filrouge.adk import internals as adk
 from filrouge.testing import call
 from tests.support.agents import IDS, Gate, agent, interrupt
 

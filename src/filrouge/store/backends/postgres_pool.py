@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncGenerator
 
 from filrouge.errors import MissingExtra
-from filrouge.store.postgres_url import PostgresUrl
+from filrouge.store.backends.postgres_url import PostgresUrl
 
 try:
     import asyncpg

@@ -15,7 +15,7 @@ from sqlite3 import Connection
 from typing import Any, Literal, TypeVar
 
 from filrouge.errors import StoreUnavailable
-from filrouge.store import sqlite_commit, sqlite_file
+from filrouge.store.backends import sqlite_commit, sqlite_file
 from filrouge.store.database import (
     MAX_MATCHES,
     SEQ_MASK,

@@ -1,6 +1,6 @@
 """What must be known about a whole conversation without reading it, kept beside its last position.
 
-Marks are a fold over the events, so they can always be rebuilt from them.
+Outline are a fold over the events, so they can always be rebuilt from them.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from typing import Any
 from google.adk.events import Event
 from pydantic_core import from_json, to_json
 
-from filrouge.store.deltas import OUR_NAME
+from filrouge.events.deltas import OUR_NAME
 
 CONFIRMATION = "adk_request_confirmation"
 MAX_SUMMARIES = 200
@@ -42,7 +42,7 @@ def pending_id(call_id: str, name: str | None, invocation: str) -> str:
 
 
 @dataclass
-class Marks:
+class Outline:
     invocation: str | None = None
     turn_start: int = 1
     speakers: list[str] = field(default_factory=list)  # the latest last
@@ -56,14 +56,14 @@ class Marks:
     paused: dict[str, list[list[int]]] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, text: str) -> "Marks":
+    def parse(cls, text: str) -> "Outline":
         return cls(**from_json(text))
 
     def dump(self) -> str:
         return to_json({k: v for k, v in vars(self).items() if v}).decode()
 
     @classmethod
-    def of(cls, events: Sequence[Event]) -> "Marks":
+    def of(cls, events: Sequence[Event]) -> "Outline":
         """Rebuild the marks from all of a conversation's events."""
         marks = cls(rewound=_rewound_ranges(events))
         for seq, event in enumerate(events, 1):

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from filrouge.errors import InvalidInput
+from filrouge.store.backends.sqlite import SqliteDatabase
 from filrouge.store.database import Database
-from filrouge.store.sqlite import SqliteDatabase
 
 
 def open_database(uri: str | os.PathLike[str] | None) -> Database:
@@ -17,7 +17,7 @@ def open_database(uri: str | os.PathLike[str] | None) -> Database:
     if separator:
         kind = scheme.lower().partition("+")[0]  # SQLAlchemy's URLs also name a driver
         if kind in ("postgresql", "postgres"):
-            from filrouge.store.postgres import PostgresDatabase
+            from filrouge.store.backends.postgres import PostgresDatabase
 
             return PostgresDatabase(location)
         if kind != "sqlite":

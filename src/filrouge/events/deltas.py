@@ -6,7 +6,7 @@ from typing import Any
 from google.adk.events import Event
 from google.adk.models import LlmResponse
 
-from filrouge.store.values import decode_value, encode_value, is_temp
+from filrouge.events.values import decode_value, encode_value, is_temp
 
 Writes = dict[str, str | None]  # key to JSON text; None deletes the key
 

@@ -1,0 +1,1 @@
+"""The `Database` of each backend: SQLite and PostgreSQL."""
