@@ -63,6 +63,12 @@ async def open_theme(source: Source, text: str) -> str:
     return theme
 
 
+async def theme_names(source: Source) -> list[str]:
+    async with TUTOR.transaction(source, read_only=True) as tx:
+        rows = await tx.fetch("SELECT name FROM tutor_themes")
+    return sorted({*(row["name"] for row in rows), *bundled.THEMES})
+
+
 async def themes(source: Source) -> list[dict[str, Any]]:
     """Each theme, with its number of questions at each level."""
     for theme in bundled.THEMES:

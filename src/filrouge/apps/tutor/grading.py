@@ -13,6 +13,7 @@ PASS_MARK = 0.75
 ANYTHING_ELSE = "*"
 
 _ARTICLE = re.compile("^(a|an|the|to) ", re.IGNORECASE)
+_PAIRS = r"(\d{1,2}[ =:.>-]*[A-Za-z][ ,;]*)+"
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "vrai", "v", "yes", "y", "oui", "o"), "true"),
     **dict.fromkeys(("false", "f", "faux", "no", "n", "non"), "false"),
@@ -52,6 +53,27 @@ def grade(question: Question, typed: str, ticket: str, theme: str = "") -> Grade
             return _best_of(question, [a for a in question.answers if _in_range(typed, a)])
         case "short" | "word":
             return _grade_text(question, typed, theme)
+
+
+def names_choices(question: Question, typed: str, ticket: str) -> bool:
+    """Whether `typed` is nothing but choices of the question, right or wrong."""
+    typed, choices = tidy(typed), question.choices(ticket)
+    if question.kind == "truefalse":
+        typed = _TRUTHS.get(fold(typed), typed)
+    try:
+        if question.kind == "matching" and re.fullmatch(f"{_PAIRS}|.+(->|→).+", typed):
+            return True
+        several = question.kind in ("multiple", "matching")
+        chosen = _all_chosen(typed, choices) if several else [_chosen(typed, choices)]
+    except Unreadable:
+        return False
+    return bool(chosen) and all(chosen)
+
+
+def choice_text(question: Question, typed: str, ticket: str) -> str:
+    """What was typed, with each label spelt out as its choice."""
+    choices, labels = question.choices(ticket), typed.upper().split()
+    return "; ".join(choices[x] for x in labels) if set(labels) <= set(choices) else typed
 
 
 def expected(question: Question, lang: Language) -> str:
@@ -125,7 +147,7 @@ def _sum_of(question: Question, chosen: set[str | None]) -> Grade:
 
 def _grade_matching(question: Question, typed: str, choices: dict[str, str]) -> Grade:
     items = question.items
-    if re.fullmatch(r"(\d{1,2}[ =:.>-]*[A-Za-z][ ,;]*)+", typed):
+    if re.fullmatch(_PAIRS, typed):
         pairs = dict(re.findall(r"(\d+)\W*([A-Za-z])", typed))
         typed = " ".join(pairs.get(str(number), "") for number in range(1, len(items) + 1))
     elif re.search("->|→", typed):

@@ -70,13 +70,23 @@ class Progress(BaseModel):
                 self.settle_at(self.level)
 
     def record_judged(self, notion: str, correct: bool, when: datetime) -> None:
-        """Count an answer that a model judged.
+        """Count an answer that the calling program judged.
 
-        A model can be talked into anything, so its word places nobody and never completes a rise.
+        Its word places nobody, and never completes a rise.
         """
         self._count(notion, correct, when, None)
         if self.placed and not (correct and self.streak == STREAK - 1):
             self._follow_streak(correct)
+
+    def record_opinion(self, notion: str, correct: bool, when: datetime) -> None:
+        """Count an answer that a model judged. It may be wrong, so the level does not hear of it.
+
+        Nor does its praise put off the review of a notion that was missed in the bank.
+        """
+        review = self.review.get(notion)
+        self._count(notion, correct, when, None)
+        if correct and review and review.question:
+            self.review[notion] = review
 
     def settle_at(self, level: int) -> None:
         self.level, self.streak, self.placed, self.placement = level, 0, True, []

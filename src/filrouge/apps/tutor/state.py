@@ -1,5 +1,7 @@
 """What the tutor remembers. The learner can read all of it, so no expected answer is here."""
 
+from datetime import datetime
+
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from filrouge import Key
@@ -19,6 +21,14 @@ class OpenQuestion(BaseModel):
     reviews: str | None = None
 
 
+class LastAnswer(BaseModel):
+    """The bank question that was last answered, for a "why?". `given` is empty if nothing was."""
+
+    id: str
+    given: str
+    correct: bool
+
+
 PROGRESS = Key("user:progress", dict[str, Progress], default={})
 MISSED_WORDS = Key("user:missed_words", list[str], default=[])
 # An answer spends its question's ticket. These are the user's, not the conversation's, so that
@@ -30,6 +40,11 @@ THEME = Key("theme", str, default="")
 LANG = Key("lang", str, default="")
 # The invocation in which an answer was last counted: a message answers one question.
 COUNTED_IN = Key("counted_in", str, default="")
+LAST_ANSWER = Key("last_answer", LastAnswer | None, default=None)
+# An open question that the model wrote, and that waits for its answer.
+MODEL_QUESTION = Key("model_question", str, default="")
+MODEL_FAILED_AT = Key("model_failed_at", datetime | None, default=None)
+GREETED = Key("greeted", bool, default=False)
 
 _BY_THEME = TypeAdapter(dict[str, Progress])
 

@@ -1,4 +1,4 @@
-"""What the tutor's tools say to a learner."""
+"""What the tutor says to a learner."""
 
 from filrouge.kit.texts import Texts
 
@@ -47,4 +47,97 @@ TEXTS = Texts(
     hint_number=("Type a number.", "Tapez un nombre."),
     hint_short=("Type your answer.", "Tapez votre réponse."),
     hint_word=("Type its translation.", "Tapez sa traduction."),
+    hello=("Hello{user}.", "Bonjour{user}."),
+    welcome_back=("Welcome back{user}.", "Bon retour{user}."),
+    new_theme=(
+        "Up to 6 questions will find your level in {theme}.",
+        "Au plus 6 questions vont situer votre niveau en {theme}.",
+    ),
+    standing=(
+        "{theme}: level {level} of 5{provisional}, {right} right, {wrong} wrong.",
+        "{theme} : niveau {level} sur 5{provisional} ; justes : {right}, fausses : {wrong}.",
+    ),
+    provisional=(" (placement not finished)", " (positionnement en cours)"),
+    to_review=("  To review: {notions}", "  À revoir : {notions}"),
+    due=(" ({due} due now)", " (dont {due} maintenant)"),
+    nothing_to_review=("  Nothing to review.", "  Rien à revoir."),
+    missed_words=("Last words missed: {words}", "Derniers mots manqués : {words}"),
+    no_progress=("No answer yet.", "Aucune réponse pour l'instant."),
+    placement=("{theme} · placement", "{theme} · positionnement"),
+    practice=("{theme} · level {level} question", "{theme} · question de niveau {level}"),
+    review=("{theme} · review", "{theme} · révision"),
+    right=("Right.", "Juste."),
+    spelling=("Right. It is written: {expected}", "Juste. Cela s'écrit : {expected}"),
+    nearly=(
+        "Right, for {credit:.0%}. The full answer: {expected}",
+        "Juste à {credit:.0%}. La réponse complète : {expected}",
+    ),
+    partly=(
+        "Only partly right ({credit:.0%}). The answer: {expected}",
+        "En partie juste seulement ({credit:.0%}). La réponse : {expected}",
+    ),
+    wrong=("Wrong. The answer: {expected}", "Faux. La réponse : {expected}"),
+    kept=("Kept to review: {notion}", "À revoir : {notion}"),
+    retired=("Five successes: this word is retired.", "Cinq réussites : ce mot est acquis."),
+    placed=("Placement done: level {level}.", "Positionnement terminé : niveau {level}."),
+    up=("Two right in a row: up to level {level}.", "Deux justes de suite : niveau {level}."),
+    down=("Two wrong in a row: down to level {level}.", "Deux fausses de suite : niveau {level}."),
+    level_set=(
+        "Level {level}, from the next question.",
+        "Niveau {level} dès la question suivante.",
+    ),
+    gave_up=("No problem. The answer: {expected}", "Pas de souci. La réponse : {expected}"),
+    answer_was=("The answer was: {expected}", "La réponse était : {expected}"),
+    here_is_one=("Here is a question.", "Voici une question."),
+    invitation=(
+        "Name a theme to revise ({themes}), or say “start”.",
+        "Nommez un thème à réviser ({themes}), ou dites « commençons ».",
+    ),
+    themes=(
+        "The themes are: {themes}. Name one, or say “continue”.",
+        "Les thèmes sont : {themes}. Nommez-en un, ou dites « continuons ».",
+    ),
+    skipped_question=("Skipped: it does not count.", "Question passée : elle ne compte pas."),
+    not_counted=(
+        "That was not counted as an answer. To answer the question, type the answer alone.",
+        "Cela n'a pas compté comme réponse. Pour répondre à la question, tapez la réponse seule.",
+    ),
+    way_out=(
+        "Try an answer, or say “I don't know” to see it, or “skip”.",
+        "Tentez une réponse, ou dites « je ne sais pas » pour la voir, ou « je passe ».",
+    ),
+    how_to_rise=(
+        "Two right answers in a row take you up a level.",
+        "Deux réponses justes de suite font monter d'un niveau.",
+    ),
+    placement_decides=(
+        "The questions get harder as you get them right.",
+        "Les questions deviennent plus difficiles à mesure que vous répondez juste.",
+    ),
+    goodbye=("Goodbye. Your progress is saved.", "Au revoir. Votre progression est enregistrée."),
+    offer=(
+        "You can also ask me for an open question.",
+        "Vous pouvez aussi me demander une question ouverte.",
+    ),
+    open_hint=(
+        "Answer in your own words, or say “next”. This one does not count for your level.",
+        "Répondez avec vos mots, ou dites « suite ». Celle-ci ne compte pas pour votre niveau.",
+    ),
+    opinion=(
+        "This is the model's opinion. It can be wrong, and does not change your level.",
+        "C'est l'avis du modèle. Il peut se tromper, et ne change pas votre niveau.",
+    ),
+    model_down=(
+        "The model did not answer, so the lesson goes on without it.",
+        "Le modèle n'a pas répondu : la leçon continue sans lui.",
+    ),
+    model_unusable=(
+        "The model gave no usable reply. You can ask in other words.",
+        "Le modèle n'a pas donné de réponse utilisable. Vous pouvez reformuler.",
+    ),
+    model_leaks=(
+        "The model's reply might give away the waiting question. Ask again once you have answered.",
+        "La réponse du modèle risquait de dévoiler celle de la question en attente. "
+        "Redemandez après avoir répondu.",
+    ),
 )

@@ -14,15 +14,17 @@ from filrouge.apps.tutor.placement import LEVELS
 from filrouge.apps.tutor.questions import Question, shorten
 from filrouge.apps.tutor.rules import Progress
 from filrouge.apps.tutor.schema import TUTOR
-from filrouge.apps.tutor.spelling import tidy
 from filrouge.apps.tutor.state import (
     COUNTED_IN,
     LANG,
+    LAST_ANSWER,
     MISSED_WORDS,
+    MODEL_QUESTION,
     PROGRESS,
     QUESTION,
     THEME,
     TICKETS,
+    LastAnswer,
     OpenQuestion,
 )
 from filrouge.apps.tutor.texts import TEXTS
@@ -35,6 +37,7 @@ MAX_OPEN_QUESTIONS = 32
 
 Result = dict[str, Any]
 
+_GRADED = (PROGRESS, MISSED_WORDS, TICKETS, QUESTION, COUNTED_IN, LAST_ANSWER)
 _COUNTED_ALREADY = "This message has already counted as an answer. Ask a new question, and wait."
 
 
@@ -61,7 +64,7 @@ class Tools:
         """List the themes that can be studied, with their number of bank questions."""
         return {"themes": await bank.themes(tool_context)}
 
-    @atomic(PROGRESS, TICKETS, QUESTION, THEME)
+    @atomic(PROGRESS, TICKETS, QUESTION, THEME, MODEL_QUESTION)
     async def next_question(self, tool_context: ToolContext, theme: str = "") -> Result:
         """Draw the learner's next bank question, or give again the one that is waiting.
 
@@ -75,7 +78,9 @@ class Tools:
         except InvalidInput as error:
             return {"error": str(error)}
         THEME.set(tool_context, theme)
-        asked = _waiting(tool_context)
+        if MODEL_QUESTION.get(tool_context):
+            MODEL_QUESTION.delete(tool_context)
+        asked = waiting_question(tool_context)
         question = None
         if asked and asked.theme == theme:
             question = await bank.load(tool_context, asked.id, lang)
@@ -93,32 +98,49 @@ class Tools:
             "hint": TEXTS(lang, f"hint_{question.kind}"),
         }
 
-    @atomic(PROGRESS, MISSED_WORDS, TICKETS, QUESTION, COUNTED_IN)
+    @atomic(*_GRADED)
     async def answer_question(
         self, answer: str, tool_context: ToolContext, ticket: str = ""
     ) -> Result:
         """Grade and count the learner's answer to the bank question that is waiting.
 
         Args:
-            answer: The learner's whole message, unchanged.
+            answer: The learner's answer.
             ticket: The question's ticket. May be left empty.
         """
-        lang = self.lang(tool_context)
-        asked, answer = _waiting(tool_context), str(answer)  # a model may send a number
+        if _called_by_model(tool_context):
+            return {"error": "The lesson grades the learner's answers itself."}
+        return await self._grade(tool_context, str(answer), ticket)  # a client may send a number
+
+    @atomic(*_GRADED)
+    async def grade_answer(self, context: ToolContext, answer: str | None) -> Result:
+        """Grade the answer that the lesson found in a message. None is "I don't know"."""
+        return await self._grade(context, answer, "")
+
+    @atomic(TICKETS, QUESTION)
+    async def drop_question(self, context: ToolContext) -> None:
+        """Put the waiting question aside. It counts for nothing."""
+        if asked := QUESTION.get(context):
+            _close(context, asked)
+
+    async def _grade(self, context: ToolContext, answer: str | None, ticket: str) -> Result:
+        lang, asked = self.lang(context), waiting_question(context)
         if not asked or ticket not in ("", asked.ticket):
             return {"error": TEXTS(lang, "no_question")}
-        if len(answer) > MAX_ANSWER:
+        if len(answer or "") > MAX_ANSWER:
             return {"error": TEXTS(lang, "too_long", limit=MAX_ANSWER)}
-        if refusal := _not_the_learners(answer, asked, tool_context):
-            return {"error": refusal}
-        question = await bank.load(tool_context, asked.id, lang)
+        question = await bank.load(context, asked.id, lang)
         if question is None:
-            _close(tool_context, asked)
+            _close(context, asked)
             return {"error": TEXTS(lang, "withdrawn")}
+        grade = grading.Grade(0)
         try:
-            grade = grading.grade(question, answer, asked.ticket, asked.theme)
+            if answer is not None:
+                grade = grading.grade(question, answer, asked.ticket, asked.theme)
         except grading.Unreadable:
             return {"error": TEXTS(lang, "unreadable", hint=TEXTS(lang, f"hint_{question.kind}"))}
+        given = grading.choice_text(question, answer or "", asked.ticket)
+        LAST_ANSWER.set(context, LastAnswer(id=asked.id, given=given, correct=grade.correct))
         return {
             "correct": grade.correct,
             "credit": grade.credit,
@@ -126,7 +148,7 @@ class Tools:
             "expected": grading.expected(question, lang),
             "feedback": grade.feedback,
             "explanation": question.explanation,
-            **await _count(tool_context, asked, question, grade.correct, lang),
+            **await _count(context, asked, question, grade.correct, lang),
         }
 
     @atomic(PROGRESS, TICKETS, QUESTION, COUNTED_IN)
@@ -148,7 +170,7 @@ class Tools:
             return {"error": "Give a notion, and true or false for correct."}
         if COUNTED_IN.get(tool_context) == tool_context.invocation_id:
             return {"error": _COUNTED_ALREADY}
-        asked = _waiting(tool_context)
+        asked = waiting_question(tool_context)
         if asked and asked.asked_in != tool_context.invocation_id:
             return {"error": "A bank question is waiting, and only answer_question can grade it."}
         lang, themes = self.lang(tool_context), PROGRESS.get(tool_context)
@@ -156,7 +178,10 @@ class Tools:
         before = progress.model_copy()
         known = {notion_name(theme, name, lang).casefold(): name for name in progress.review}
         notion = known.get(shorten(notion).casefold(), shorten(notion))
-        progress.record_judged(notion, correct, rules.now())
+        if _called_by_model(tool_context):
+            progress.record_opinion(notion, correct, rules.now())
+        else:
+            progress.record_judged(notion, correct, rules.now())
         PROGRESS.set(tool_context, themes)
         COUNTED_IN.set(tool_context, tool_context.invocation_id)
         result = {"correct": correct, **_outcome(theme, notion, before, progress, lang)}
@@ -203,7 +228,7 @@ def needs_bank_question(progress: Progress) -> bool:
     return not progress.placed or about_to_rise or missed_in_bank
 
 
-def _waiting(context: ToolContext) -> OpenQuestion | None:
+def waiting_question(context: ToolContext) -> OpenQuestion | None:
     asked = QUESTION.get(context)
     return asked if asked and asked.ticket in TICKETS.get(context) else None
 
@@ -217,21 +242,10 @@ def _learner(tx: Transaction, context: ToolContext, theme: str) -> Learner:
     return Learner(tx, context.session.app_name, context.session.user_id, theme)
 
 
-def _not_the_learners(answer: str, asked: OpenQuestion, context: ToolContext) -> str | None:
-    """Why a model may not give this answer. A direct call has no message, and is the learner's."""
+def _called_by_model(context: ToolContext) -> bool:
+    """A direct call has no message, and is the learner's or the program's."""
     parts = context.user_content.parts or [] if context.user_content else []
-    if not parts or any(part.function_call for part in parts):
-        return None
-    if asked.asked_in == context.invocation_id:
-        return "The learner has not seen this question yet. Show it, and wait for the answer."
-    if COUNTED_IN.get(context) == context.invocation_id:
-        return _COUNTED_ALREADY
-    if tidy(answer) != tidy(" ".join(part.text or "" for part in parts)):
-        return (
-            "Not counted: the answer must be the learner's whole message, unchanged. "
-            "If the message holds more than an answer, ask for the answer alone."
-        )
-    return None
+    return bool(parts) and not any(part.function_call for part in parts)
 
 
 async def _draw(

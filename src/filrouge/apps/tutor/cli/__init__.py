@@ -6,7 +6,14 @@ import click
 from click.core import ParameterSource
 
 from filrouge.apps.tutor.cli.commands import import_file, progress, report, themes
-from filrouge.kit.options import blocking, db_option, lang_option, model_option, user_option
+from filrouge.kit.options import (
+    blocking,
+    context_option,
+    db_option,
+    lang_option,
+    model_option,
+    user_option,
+)
 from filrouge.kit.texts import choose_language
 
 
@@ -25,7 +32,7 @@ class _TutorGroup(click.Group):
         """Hand the subcommand the options that came before it."""
         name, subcommand, rest = super().resolve_command(ctx, args)
         given = [
-            f"--{option}={value}"
+            f"--{option.replace('_', '-')}={value}"
             for option, value in ctx.params.items()
             if ctx.get_parameter_source(option) is ParameterSource.COMMANDLINE
         ]
@@ -47,7 +54,10 @@ def _demo(_: click.Context, __: click.Parameter, value: str | None) -> list[bool
     invoke_without_command=True,
     commands=[progress, themes, import_file, report],
 )
-@click.option("--theme", default="python", help="python (default), sql, vocabulary, or your own.")
+@click.option(
+    "--theme",
+    help="python, sql, vocabulary, or your own. Default: python, or with a model your last one.",
+)
 @click.option(
     "--demo",
     callback=_demo,
@@ -56,11 +66,18 @@ def _demo(_: click.Context, __: click.Parameter, value: str | None) -> list[bool
 )
 @user_option
 @model_option
+@context_option
 @lang_option
 @db_option
 @blocking
 async def command(
-    theme: str, demo: list[bool] | None, user: str, model: str | None, lang: str | None, db: str
+    theme: str | None,
+    demo: list[bool] | None,
+    user: str,
+    model: str | None,
+    context_tokens: int | None,
+    lang: str | None,
+    db: str,
 ) -> None:
     """Revise Python, SQL or your team's own questions. Type /help for the commands."""
     if click.get_current_context().invoked_subcommand:
@@ -76,13 +93,19 @@ async def command(
     language = choose_language(lang)
     llm = None if demo else choose_model(model)
     async with Store(db) as store:
-        theme = await bank.open_theme(store, theme)
+        # What is left open, the lesson takes from the learner.
+        state: dict[str, str] = {"lang": language} if lang else {}
+        if theme is not None or llm is None:
+            state["theme"] = await bank.open_theme(
+                store, bank.DEFAULT_THEME if theme is None else theme
+            )
         # A conversation for each terminal, so that each has its own open question.
         async with ConversationRunner(
             build_app(llm, lang=language),
             store=store,
             user_id=user,
-            state={"lang": language, "theme": theme},
+            state=state,
+            context_tokens=context_tokens,
         ) as conv:
-            lesson = Lesson(conv, store, user, theme, language, has_model=llm is not None)
+            lesson = Lesson(conv, store, user, language, has_model=llm is not None)
             await (lesson.play(demo) if demo else lesson.run())

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from filrouge import ConversationRunner, Store
-from filrouge.apps.tutor import bank, grading
+from filrouge import ConversationRunner, Store, Turn
+from filrouge.apps.tutor import bank, grading, wording
 from filrouge.apps.tutor.cli import display
 from filrouge.apps.tutor.cli.display import TEXTS
+from filrouge.apps.tutor.lesson.record import piece_of
 from filrouge.apps.tutor.texts import TEXTS as TUTOR_TEXTS
 from filrouge.errors import InvalidInput
 from filrouge.kit.terminal import Terminal, say
-from filrouge.kit.texts import Language
+from filrouge.kit.texts import Language, choose_language
 
 _LEAVING = ("quit", "exit", "quitter")
 
@@ -20,7 +21,6 @@ class Lesson:
         conv: ConversationRunner,
         store: Store,
         user: str,
-        theme: str,
         lang: Language,
         *,
         has_model: bool,
@@ -28,7 +28,6 @@ class Lesson:
         self._conv = conv
         self._store = store
         self._user = user
-        self._theme = theme
         self._lang = lang
         self._has_model = has_model
         self._terminal = Terminal(conv, lang=lang, on_text=self._read)
@@ -47,27 +46,22 @@ class Lesson:
 
     async def play(self, marks: list[bool]) -> None:
         """Answer one question for each mark, rightly or wrongly."""
-        await self._greet()
+        display.show(wording.greeting(self._user, await self._call("show_progress"), self._lang))
         for correct in marks:
             await self._ask()
             if not (answer := await self._example_answer(correct)):
                 break
             say(f"> {answer}", "bold")
-            display.verdict(await self._call("answer_question", answer=answer), self._lang)
+            result = await self._call("answer_question", answer=answer)
+            display.show(wording.verdict(result, self._lang))
         say()
         await self._show_progress()
 
     async def _open(self) -> None:
-        await self._greet()
         say(TEXTS(self._lang, "commands"), "dim")
-        if self._has_model:
-            await self._say(TEXTS(self._lang, "start"))
-        else:
+        if not self._has_model:
             say(TUTOR_TEXTS(self._lang, "no_model"), "dim")
-            await self._ask()
-
-    async def _greet(self) -> None:
-        display.greeting(self._user, self._theme, await self._call("show_progress"), self._lang)
+        await self._say(TEXTS(self._lang, "start"))
 
     async def _example_answer(self, correct: bool) -> str:
         asked = (await self._conv.state()).get("question")
@@ -81,7 +75,7 @@ class Lesson:
         if line.lower() in _LEAVING and line.lower() != (await self._example_answer(True)).lower():
             self._terminal.stop()
         else:
-            await (self._say if self._has_model else self._answer)(line)
+            await self._say(line)
 
     async def _call(self, tool: str, **args: object) -> dict[str, Any]:
         turn = await self._terminal.call(tool, args)
@@ -91,16 +85,19 @@ class Lesson:
         return result
 
     async def _say(self, text: str) -> None:
-        await self._terminal.send(text)
-        self._theme = (await self._conv.state()).get("theme", self._theme)
+        """Print each piece of the reply as it comes, so that a verdict waits for no model."""
+        last = None
+        async for item in self._conv.stream(text):
+            if not isinstance(item, Turn) and (piece := piece_of(item)):
+                display.show(piece.lines)
+                last = piece
+        state = await self._conv.state()
+        self._lang = choose_language(state.get("lang") or self._lang)
+        if last and last.model and state.get("question"):
+            say(TEXTS(self._lang, "still_waiting"), "dim")
 
     async def _ask(self, theme: str = "") -> None:
-        result = await self._call("next_question", theme=theme or self._theme)
-        if result.get("finished"):
-            say(result["message"], "green")
-        else:
-            self._theme = result["theme"]
-            display.question(result, self._lang)
+        display.show(wording.question(await self._call("next_question", theme=theme), self._lang))
 
     async def _answer(self, text: str) -> None:
         turn = await self._terminal.call("answer_question", {"answer": text})
@@ -108,7 +105,7 @@ class Lesson:
         if "error" in result:
             say(result["error"], "yellow")
         else:
-            display.verdict(result, self._lang)
+            display.show(wording.verdict(result, self._lang))
         if "question" not in await self._conv.state():
             await self._ask()
 
@@ -120,12 +117,14 @@ class Lesson:
 
     async def _set_level(self, number: str) -> None:
         level = int(number) if number in ("1", "2", "3", "4", "5") else 0
-        await self._call("set_level", theme=self._theme, level=level)
-        say(TEXTS(self._lang, "level_set", level=level))
+        theme = (await self._conv.state()).get("theme", bank.DEFAULT_THEME)
+        await self._call("set_level", theme=theme, level=level)
+        say(TUTOR_TEXTS(self._lang, "level_set", level=level))
 
     async def _show_progress(self, _: str = "") -> None:
         display.progress(await self._call("show_progress"), self._lang)
 
     async def _forget(self, _: str) -> None:
+        theme = (await self._conv.state()).get("theme", "")
         await self._terminal.forget()
-        await self._ask()
+        await self._ask(theme)

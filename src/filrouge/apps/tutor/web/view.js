@@ -1,10 +1,10 @@
-import { stepsOf } from "../../api/steps.js";
 import { h } from "../../lib/dom.js";
 import { icon } from "../../lib/icons.js";
 import { lang } from "../../lib/language.js";
 import { button, notice } from "../../lib/widgets.js";
 import { introduction, unlessDirect } from "../../shell/entries.js";
 import { unlessRefused } from "../../shell/notices.js";
+import { lessonSteps } from "./pieces.js";
 import { progressPanel } from "./progress.js";
 import { questionCard, spokenVerdict, verdict } from "./question.js";
 import { t, themeName } from "./texts.js";
@@ -76,12 +76,15 @@ export function tutorView(conversation, reveal) {
   }
 
   function entries(events) {
-    const steps = stepsOf(events);
+    const steps = lessonSteps(events);
     const { asked, strays } = pairUp(steps);
     const shown = steps.map((step) => {
       const { id: key, name, result } = step;
       const pair = name === "next_question" && asked.get(result?.ticket);
-      if (pair) return pair.step === step && questionEntry(pair);
+      if (pair) return pair.step === step && !pair.graded?.typed && questionEntry(pair);
+      // A verdict on a message comes after that message, and brings its card along.
+      const answered = step.typed && [...asked.values()].find(({ graded }) => graded === step);
+      if (answered) return questionEntry(answered);
       if (strays.has(step)) return { key, draw: () => verdict(step) };
       if (result?.finished)
         return { key, spoken: result.message, draw: () => notice("good", result.message) };

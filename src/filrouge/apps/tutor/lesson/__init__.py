@@ -1,0 +1,1 @@
+"""A lesson by messages: Python reads each one and leads, and a model lends its voice."""

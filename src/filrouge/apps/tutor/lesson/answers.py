@@ -1,0 +1,136 @@
+"""Finds the answer in a message such as "I think it's B, because…"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from filrouge.apps.tutor import grading
+from filrouge.apps.tutor.questions import Question
+from filrouge.apps.tutor.spelling import fold, readings, tidy
+
+_FILLER = (
+    r"hm+|uh+|um+|er+|euh+|heu+|ah|oh|ok(?:ay)?|well|so|then|easy|facile|alors|donc|bon|ben|bah"
+    r"|but|mais|actually|en fait|wait|attends|sorry|pardon|hi|hello|bonjour|salut|thanks|merci"
+)
+_FRAME = (
+    r"i(?: really)? (?:think|guess|believe|reckon|suppose|say|choose|pick|bet|answer)(?: that)?"
+    r"|i(?:'?d| would|'?ll| will) (?:say|guess|go (?:with|for)|pick|choose|take|try)"
+    r"|(?:i'?m going|i go|let'?s go|going) (?:with|for)|let'?s (?:say|try)"
+    r"|(?:i'?m |je (?:ne )?suis )?(?:not (?:so |really )?sure|pas (?:trop )?s[uû]re?)"
+    r"|i'?m (?:pretty |quite )?sure|i (?:don'?t|do not) (?:really )?know|je (?:ne )?sais pas"
+    r"|(?:the |my )?(?:right |correct |final )?(?:answer|result|output|guess)(?: is| would be)?"
+    r"|(?:it|that|this)(?:'?s| is|(?: must| should| would| could| might| has to|'d) be)"
+    r"|(?:it |that |this |the \w+ )?(?:will |would |should )?(?:print|return|output|give|mean)s?"
+    r"|(?:is|isn'?t) it|(?:could|would|might) it be|(?:must|should) be|option|choice|letter"
+    r"|maybe|perhaps|probably|definitely|obviously|surely|clearly"
+    r"|je (?:pense|crois|suppose|parie)(?: que| à)?|j'imagine(?: que)?|il me semble(?: que)?"
+    r"|je (?:dirais?|dis|choisis|r[ée]ponds|prends|tente|vais dire)(?: que)?|j'opte pour|disons"
+    r"|(?:la |ma |le )?(?:bonne )?(?:r[ée]ponse|r[ée]sultat)(?: est| serait)?|(?:le )?choix"
+    r"|c'? ?est|ce serait|(?:[cç]a|ce) (?:doit|devrait) [eê]tre|est-ce(?: que)?"
+    r"|(?:[cç]a|cela|il|elle|le code|la requ[eê]te) (?:affiche|renvoie|retourne|donne|fait|vaut)"
+    r"|[cç]a veut dire|l'option|(?:la )?lettre|[àa] mon avis|selon moi|pour moi"
+    r"|peut[- ][eê]tre|sans doute|s[uû]rement|probablement|[ée]videmment"
+)
+_LEAD = re.compile(rf"(?:(?P<frame>{_FRAME})|{_FILLER})(?:[,:.…!]+ ?| :? ?)", re.IGNORECASE)
+_TAIL = re.compile(
+    r",? (?:i (?:think|guess|believe|suppose)|maybe|perhaps|probably|right|please|of course"
+    r"|je (?:pense|crois|suppose|dirais)|peut[- ][eê]tre|bien s[uû]r|non|no|[àa] mon avis"
+    r"|is (?:my|the) (?:\w+ )?answer|rows?|lignes?)$",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r",? (?:because|since|parce qu|car |puisqu|but |mais )|[,.;] | \(| - ", re.I)
+_CONCLUSION = re.compile(r"(?:\b(?:so|therefore|hence|donc|alors|but|mais)\b,?|[,:=→]|->) ", re.I)
+_ARTICLE = re.compile(r"(?:the|la|le) ", re.IGNORECASE)
+_PLACES = ("first|premiere?", "second|seconde|deuxieme", "third|troisieme", "fourth|quatrieme")
+_NUMBERS = [
+    *("zero", "one|un", "two|deux", "three|trois", "four|quatre", "five|cinq", "six"),
+    *("seven|sept", "eight|huit", "nine|neuf", "ten|dix", "eleven|onze", "twelve|douze"),
+]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The bank question that waits, as this learner was shown it."""
+
+    question: Question
+    ticket: str
+    theme: str
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return self.question.choices(self.ticket)
+
+    @property
+    def wants_number(self) -> bool:
+        typed = self.question.kind == "short" and readings(self.question.answers[0].text)
+        return self.question.kind == "number" or bool(typed)
+
+    def earns_credit(self, text: str) -> bool:
+        try:
+            return grading.grade(self.question, text, self.ticket, self.theme).credit > 0
+        except grading.Unreadable:
+            return False
+
+    def fits(self, text: str) -> bool:
+        """Whether `text` can only be an answer: it is right, a choice, or a number."""
+        if self.earns_credit(text):
+            return True
+        if self.choices:
+            return grading.names_choices(self.question, text, self.ticket)
+        return bool(readings(text))
+
+
+@dataclass(frozen=True)
+class Core:
+    """A message without the words around its answer. `framed` if those announced one."""
+
+    text: str
+    framed: bool
+
+
+def plain_answer(message: str, waiting: Waiting) -> str | None:
+    """The answer that the message certainly gives."""
+    cores = [core.text for core in _peeled(message)]
+    return next(filter(None, (_fitting(text, waiting) for text in cores)), None)
+
+
+def argued_answer(message: str, waiting: Waiting) -> str | None:
+    """The answer that opens a sentence of reasons, or else concludes it."""
+    first = _REASON.split(core_of(message).text)[0]
+    last = _CONCLUSION.split(tidy(message))[-1]
+    found = {plain_answer(part, waiting) for part in (first, last)} - {None}
+    return found.pop() if len(found) == 1 else None
+
+
+def core_of(message: str) -> Core:
+    return list(_peeled(message))[-1]
+
+
+def _peeled(message: str) -> Iterator[Core]:
+    """The message, then what is left as each layer of words comes off."""
+    text, framed = tidy(message), False
+    while True:
+        yield Core(text, framed)
+        if (lead := _LEAD.match(text)) and text[lead.end() :].strip("?!.… "):
+            text, framed = text[lead.end() :], framed or bool(lead["frame"])
+        elif (bare := text.rstrip("?!.… ")) and bare != text:
+            text = bare
+        elif tail := _TAIL.search(text):
+            text = text[: tail.start()]
+        elif quoted := re.fullmatch(r"[\"'`«] ?([^\"'`«»]+?) ?[\"'`»]", text):
+            text = quoted[1]
+        else:
+            return
+
+
+def _fitting(text: str, waiting: Waiting) -> str | None:
+    if waiting.fits(text):
+        return text
+    bare = _ARTICLE.sub("", text, count=1)
+    if waiting.choices:
+        for label, place in zip(waiting.choices, _PLACES, strict=False):
+            if re.fullmatch(f"({place})( one| choice| option| choix| reponse)?", fold(bare)):
+                return label
+        return bare if waiting.fits(bare) else None
+    spelt = (str(n) for n, names in enumerate(_NUMBERS) if re.fullmatch(names, fold(text)))
+    return next(spelt, None) if waiting.wants_number else None
