@@ -4,7 +4,6 @@ from playwright.async_api import expect
 
 from filrouge.apps.tutor import bank
 from filrouge.apps.tutor.questions import Answer, Question, true_or_false
-from filrouge.testing import call
 from tests.web.sites import MARKUP
 from tests.web.visitor import in_shared_loop
 
@@ -118,10 +117,18 @@ async def test_a_french_phone_in_the_dark(visit):
     await expect(body).to_have_css("background-color", "rgb(250, 247, 242)")
 
 
-async def test_a_models_question_gets_the_same_card(visit, model):
+async def test_a_lesson_by_messages_gets_the_same_cards(visit, model):
     me = await visit("tutor", scripted=True)
-    model.add(call("next_question", theme="vocabulary"), "Your turn.")
-    await me.enter("Message", "Quiz me")
-    await expect(me.thread).to_contain_text("Your turn.")
+    model.add("A word of theirs.", "Here is the reason.")
+    await me.enter("Message", "Quiz me on vocabulary")
     await me.enter("Your answer", "xyz")
     await expect(me.thread.locator(".verdict")).to_contain_text("Not quite")
+    await me.enter("Message", "why?")
+    await expect(me.thread.get_by_text("A word of theirs.")).to_have_count(1)
+    await me.enter("Message", "let's do SQL")
+    await expect(me.thread.locator(".question")).to_have_count(2)
+    await me.enter("Message", "I think it's 999")
+    await expect(me.thread.locator(".verdict").last).to_contain_text("999")
+    await expect(me.thread.get_by_text("Here is the reason.")).to_have_count(1)
+    await me.page.reload()
+    await expect(me.thread.get_by_text("What does this SQL query return?")).to_have_count(2)

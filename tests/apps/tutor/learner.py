@@ -40,6 +40,9 @@ class Learner:
     async def call(self, tool, **args):
         return (await self.conv.call(tool, args)).tool_calls[0].result
 
+    async def say(self, message):
+        return (await self.conv.turn(message)).response_text
+
     async def ask(self):
         return await self.call("next_question")
 

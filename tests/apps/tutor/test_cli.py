@@ -44,11 +44,13 @@ def test_it_greets_a_learner_who_comes_back(tutor):
     assert "À revoir : mutabilité" in tutor("--user", "ada", "--lang", "fr")
 
 
-def test_with_a_model_lines_go_to_the_model(tutor, monkeypatch):
+def test_with_a_model_answers_are_graded_and_talk_goes_to_the_model(tutor, monkeypatch):
     verdict = call("record_answer", theme="python", notion="closures", correct=False)
-    model = ScriptedModel("What is a closure?", verdict, "Not quite.")
+    model = ScriptedModel("A pair.", "What is a closure?", verdict, "Not quite.")
     monkeypatch.setattr("filrouge.models.choose_model", lambda spec: model)
-    output = tutor("--user", "ada", typed="A fence\n/next\n/answer 20\n")
+    typed = "what is a tuple?\nI think it's 20\nopen question\nA fence\n/next\n"
+    output = tutor("--user", "ada", "--context-tokens", "4096", typed=typed)
+    assert "tutor: A pair." in output
     assert "tutor: What is a closure?" in output
     assert "GOOGLE_API_KEY" not in output
     progress = themes_of(tutor, "ada")["python"]

@@ -40,12 +40,19 @@ _TAIL = re.compile(
 )
 _REASON = re.compile(r",? (?:because|since|parce qu|car |puisqu|but |mais )|[,.;] | \(| - ", re.I)
 _CONCLUSION = re.compile(r"(?:\b(?:so|therefore|hence|donc|alors|but|mais)\b,?|[,:=→]|->) ", re.I)
+_NO_CLAIM = re.compile(
+    r"\b(not|pas|or|ou|what|why|how|quoi|pourquoi|name|appelle)\b|n't\b"
+    r"|\b(i'?m|i am|suis|at|since|until|in|by|de|a|level|niveau|question|line|ligne|python)$"
+)
 _ARTICLE = re.compile(r"(?:the|la|le) ", re.IGNORECASE)
 _PLACES = ("first|premiere?", "second|seconde|deuxieme", "third|troisieme", "fourth|quatrieme")
-_NUMBERS = [
-    *("zero", "one|un", "two|deux", "three|trois", "four|quatre", "five|cinq", "six"),
-    *("seven|sept", "eight|huit", "nine|neuf", "ten|dix", "eleven|onze", "twelve|douze"),
-]
+_UNITS = (
+    "zero one|un two|deux three|trois four|quatre five|cinq six seven|sept eight|huit nine|neuf "
+    "ten|dix eleven|onze twelve|douze thirteen|treize fourteen|quatorze fifteen|quinze "
+    "sixteen|seize"
+)
+_TENS = "twenty|vingt thirty|trente forty|quarante fifty|cinquante sixty|soixante"
+_NUMBERS = dict(zip([*range(17), *range(20, 70, 10)], f"{_UNITS} {_TENS}".split(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -90,8 +97,10 @@ class Core:
 
 def plain_answer(message: str, waiting: Waiting) -> str | None:
     """The answer that the message certainly gives."""
-    cores = [core.text for core in _peeled(message)]
-    return next(filter(None, (_fitting(text, waiting) for text in cores)), None)
+    barest_first = reversed([core.text for core in _peeled(message)])
+    found = list(filter(None, (_fitting(text, waiting) for text in barest_first)))
+    # What was peeled off may have been part of the right answer, such as its quotes.
+    return next(filter(waiting.earns_credit, found), found[0] if found else None)
 
 
 def argued_answer(message: str, waiting: Waiting) -> str | None:
@@ -100,6 +109,16 @@ def argued_answer(message: str, waiting: Waiting) -> str | None:
     last = _CONCLUSION.split(tidy(message))[-1]
     found = {plain_answer(part, waiting) for part in (first, last)} - {None}
     return found.pop() if len(found) == 1 else None
+
+
+def final_answer(message: str, waiting: Waiting) -> str | None:
+    """The number or the choice that ends a statement, as in "my money is on B"."""
+    *before, last = core_of(message).text.split()
+    if not before or _NO_CLAIM.search(fold(" ".join(before))) or not waiting.fits(last):
+        return None
+    if waiting.choices:  # a lower-case "a" is a word, and a digit may be anything
+        return last if last in (*waiting.choices, *waiting.choices.values()) else None
+    return last if waiting.wants_number or waiting.earns_credit(last) else None
 
 
 def core_of(message: str) -> Core:
@@ -123,6 +142,11 @@ def _peeled(message: str) -> Iterator[Core]:
             return
 
 
+def spelt_number(word: str) -> str | None:
+    """Digits for a small number in folded words."""
+    return next((str(n) for n, names in _NUMBERS.items() if re.fullmatch(names, word)), None)
+
+
 def _fitting(text: str, waiting: Waiting) -> str | None:
     if waiting.fits(text):
         return text
@@ -132,5 +156,4 @@ def _fitting(text: str, waiting: Waiting) -> str | None:
             if re.fullmatch(f"({place})( one| choice| option| choix| reponse)?", fold(bare)):
                 return label
         return bare if waiting.fits(bare) else None
-    spelt = (str(n) for n, names in enumerate(_NUMBERS) if re.fullmatch(names, fold(text)))
-    return next(spelt, None) if waiting.wants_number else None
+    return spelt_number(fold(text)) if waiting.wants_number else None

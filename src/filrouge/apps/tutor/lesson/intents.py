@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from filrouge.apps.tutor.lesson.answers import Waiting, argued_answer, core_of, plain_answer
+from filrouge.apps.tutor.lesson.answers import (
+    Waiting,
+    argued_answer,
+    core_of,
+    final_answer,
+    plain_answer,
+)
 from filrouge.apps.tutor.spelling import fold
 
 Kind = Literal[
@@ -161,9 +167,11 @@ def read(
     if waiting and (answer := plain_answer(message, waiting)):
         return Intent("answer", answer)
     folded = fold(message)
+    if not folded.strip("? "):
+        return Intent("hint")
     words = " ".join(re.sub(r"[^\w'-]", " ", folded).split())
     bare = _without(words, _GOOD_DAY, _HELLO, _POLITE)
-    if not bare and (words or not folded):
+    if words and not bare:
         return Intent("greeting" if _HELLO.search(words) or _GOOD_DAY.search(words) else "resume")
     for kind, pattern in _WHOLE.items():
         if pattern.fullmatch(bare):
@@ -180,6 +188,8 @@ def read(
         return request
     if in_sentences and not asks and not _GIVE_UP.search(bare):
         return Intent("answer", message)
+    if waiting and not _ASKS.search(bare) and (answer := final_answer(message, waiting)):
+        return Intent("answer", answer)
     if waiting and (answer := _attempt(message, waiting, asks)):
         return Intent("answer", answer)
     return Intent("question" if asks or _GIVE_UP.search(bare) else "remark")

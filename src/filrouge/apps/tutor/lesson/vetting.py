@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from filrouge.apps.tutor.lesson.answers import Waiting
+from filrouge.apps.tutor.lesson.answers import Waiting, spelt_number
 from filrouge.apps.tutor.spelling import fold, readings
 from filrouge.kit.texts import Language
 
@@ -73,6 +73,8 @@ def gives_away(text: str, waiting: Waiting, known: str = "") -> bool:
         right = [question.wording(right[0], lang) for lang in _COMMON]
     # The numbers of a list's items are not values.
     values = re.sub(r"(?<![^.:] )(?<!\w)\d\. (?=\D)", " ", text)
+    # "Two tables" counts something else, but a number that ends a sentence is a value.
+    values = re.sub(r"\w+(?=[.!]|$)", lambda word: spelt_number(word[0]) or word[0], values)
     for answer in map(fold, right):
         word = rf"(?<!\w)(?<!\d[.,]){re.escape(answer)}(?!\w|[.,]\d)"
         is_common = any(each.fullmatch(answer) for each in _COMMON.values())
