@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint stress bench reference pins
+.PHONY: run test lint stress bench eval reference pins
 
 run: $(VENV)/.base
 	@$(BIN)/filrouge tutor $(ARGS)
@@ -22,6 +22,9 @@ stress: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+eval: $(VENV)/.base
+	@$(BIN)/python -m benchmarks.eval $(if $(MODEL),--model '$(MODEL)') $(ARGS)
 
 reference: $(VENV)/.dev
 	$(BIN)/python -m tests.docs.cli_reference > docs/cli.md

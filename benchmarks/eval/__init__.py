@@ -1,0 +1,1 @@
+"""`make eval`: the applications on a real model. See docs/eval.md."""

@@ -1,0 +1,1 @@
+"""A module or package for each application, with its list of `TASKS`."""
