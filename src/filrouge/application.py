@@ -79,11 +79,11 @@ def load(part: Any, kind: type = object) -> Any:
     """One part of a declaration, imported if it is given by name."""
     found = pkgutil.resolve_name(part) if isinstance(part, str) else part
     if not isinstance(found, kind):
-        raise ConfigurationError(f"{part!r:.80} is not a {kind.__name__}.")
+        raise ConfigurationError(f"{part!r:.80} is not of the type {kind.__name__}.")
     return found
 
 
-def fault(name: str, consequence: str, error: Exception) -> str:
+def fault(name: str, consequence: str, error: BaseException) -> str:
     cause = str(error).rstrip(".")
     return f"The application {name} {consequence}: {type(error).__name__}: {cause}."
 
@@ -93,7 +93,7 @@ def isolated(name: str, consequence: str, failed: set[str] | None = None) -> Ite
     """Report one application's failure, add its name to `failed`, and let the others carry on."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         debug = bool(os.environ.get("FILROUGE_DEBUG"))
         log.warning("%s", fault(name, consequence, error), exc_info=debug)
         if failed is not None:

@@ -5,12 +5,15 @@ import inspect
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from filrouge.testing import ScriptedModel, assert_remembers
 from tests.docs.cli_reference import reference
+from tests.server.agents_in_code import Counter
+from tests.server.serving import site
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -57,3 +60,16 @@ def test_links(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+async def test_the_uploads_and_the_route_of_write_an_application(sqlite_url):
+    names = await run_as_a_notebook("docs/write-an-application.md")
+    served = replace(Counter().served, routes=names["router"], uploads=names["Reviews"])
+    async with site(sqlite_url, served) as server:
+        talk = await (await server.client("ada")).start("counter", {"favourite": "Emma"})
+        assert (await talk.get("/favourite")).json() == "Emma"
+        assert (await talk.post("/favourite")).headers["allow"] == "GET"
+        assert (await talk.upload("a.txt", b"A fine book.")).json()["profile"] == {"words": 3}
+        assert (await talk.upload("b.txt", b"word " * 5001)).status_code == 400
+        assert (await talk.state())["reviews"] == {"a.txt": 3}
+        assert (await talk.get("/artifacts")).json() == ["a.txt"]

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from filrouge.adk.internals import nodes_in
 from filrouge.agent_folder import load_app
-from filrouge.application import Application, fault, installed, load
+from filrouge.application import Application, fault, installed, isolated, load
 from filrouge.check.source import ANY
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
@@ -22,7 +22,6 @@ from filrouge.kit.server import Uploads
 from filrouge.kit.texts import choose_language
 from filrouge.models import choose_model
 from filrouge.server.config import Config
-from filrouge.server.refusals import log
 from filrouge.server.served import ServedApp
 from filrouge.state import Key
 
@@ -51,7 +50,8 @@ def load_served(config: Config) -> dict[str, ServedApp]:
         except Exception as error:
             if config.only:
                 raise ConfigurationError(fault(name, "cannot be served", error)) from error
-            log.warning("%s", fault(name, "is not served", error))
+            with isolated(name, "is not served"):
+                raise
     return {each.name: each for each in sorted(served, key=lambda each: each.name)}
 
 

@@ -1,0 +1,158 @@
+"""A faulty application of another package is reported, and the others carry on."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from filrouge import application
+from filrouge.cli import cli
+from filrouge.errors import ConfigurationError
+from filrouge.server.config import Config
+from filrouge.server.loading import load_served
+from tests.server.serving import refusal, site
+
+FOUR = ["data", "diligence", "shop", "tutor"]
+HEADER = """
+import click
+from filrouge import Application
+
+calls = []
+
+def build(model, *, lang, **options):
+    from google.adk.agents import LlmAgent
+    from google.adk.apps import App
+
+    calls.append(options)
+    return App(name="extra", root_agent=LlmAgent(name="extra"))
+
+def fail(*args, **options):
+    raise RuntimeError("out of ink")
+
+async def note(store, **names):
+    calls.append(names)
+
+def declare(**parts):
+    return Application(**{"name": "extra", "summary": "One more.", "build": build, **parts})
+"""
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """`install(name, source)` adds a package whose entry point `name` is `source`, evaluated."""
+
+    def forget():
+        application.find.cache_clear()
+        application._entry_points.cache_clear()
+        sys.modules.pop("third_party", None)
+
+    def install(name, source):
+        info = tmp_path / "site/another-1.0.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: another\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[filrouge.applications]\n{name} = third_party:A\n")
+        (info.parent / "third_party.py").write_text(f"{HEADER}\nA = {source}")
+        monkeypatch.syspath_prepend(info.parent)
+        monkeypatch.setenv("PYTHONPATH", str(info.parent))
+        forget()
+
+    import filrouge.cli.serve  # noqa: F401  # it takes the options of what is installed at import
+
+    monkeypatch.setenv("FILROUGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("FILROUGE_DB", "a.db")
+    yield install
+    forget()
+
+
+def run(command):
+    return CliRunner().invoke(cli, command.split(), catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "cause"),
+    [
+        ("extra", "fail()", "RuntimeError: out of ink"),
+        ("extra", "__import__('sys').exit('no licence')", "no licence"),
+        ("extra", "42", "third_party:A is not an Application named extra"),
+        ("other", "declare()", "is not an Application named other"),
+        ("extra", "declare(name='../x')", "lower-case letters"),
+        ("shop", "declare(name='shop', command=fail)", "another package has an application"),
+    ],
+)
+def test_a_broken_or_clashing_entry_point_is_left_out(install, caplog, name, source, cause):
+    install(name, source)
+    shown = run("--help").stdout
+    assert "Run the shop assistant" in shown and "One more." not in shown
+    assert sorted(each.name for each in application.installed()) == FOUR
+    (message,) = caplog.messages
+    assert f"{name} of the package another is left out" in message and cause in message
+
+
+def test_an_application_cannot_replace_a_command(install, caplog):
+    install("token", "declare(name='token', command=click.Command('token'))")
+    assert "One more." not in run("--help").stdout
+    assert "token gets no command" in caplog.text
+    assert "revoke" in run("token --help").stdout
+
+
+def test_a_command_that_cannot_be_loaded_says_why(install):
+    install("extra", "declare(command='nowhere.cli:command')")
+    done = run("extra")
+    assert done.exit_code == 1
+    assert "extra cannot load its command" in done.stderr and "nowhere" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ("build=fail", "out of ink"),
+        ("build=lambda model, lang: None", "must return an ADK App named extra"),
+        ("routes='third_party:fail'", "is not of the type APIRouter"),
+        ("uploads=dict", "subclass of Uploads"),
+        ("web='nowhere'", "has no index.js"),
+    ],
+)
+def test_the_server_starts_without_one_that_it_cannot_load(install, caplog, parts, cause):
+    install("extra", f"declare({parts})")
+    assert list(load_served(Config(""))) == FOUR
+    assert "extra is not served" in caplog.text and cause in caplog.text
+    with pytest.raises(ConfigurationError, match=cause):
+        load_served(Config("", only=("extra",)))
+
+
+def test_its_options_reach_its_builder(install):
+    install("extra", "declare()")
+    load_served(Config("", only=("extra",), application_options={"extra": {"inks": ("red",)}}))
+    assert sys.modules["third_party"].calls == [{"inks": ["red"]}]
+
+
+@pytest.mark.parametrize("option", ["--ink", "--port", "--sanctions"])
+def test_it_adds_options_to_the_server_but_takes_none(install, option):
+    install("extra", f"declare(serve_options=[click.Option([{option!r}], help='Its own.')])")
+    command = [sys.executable, "-m", "filrouge", "serve", "--help"]
+    done = subprocess.run(command, env=os.environ, capture_output=True, text=True, check=True)
+    assert ("Its own." in done.stdout) == (option == "--ink")
+    assert (f"{option} is taken" in done.stderr) == (option != "--ink")
+
+
+async def test_it_is_served_by_its_declaration(install, sqlite_url):
+    install("extra", "declare(client_keys={'ink': ['red'], 'memo': None}, on_delete=note)")
+    async with site(sqlite_url, only=("extra",)) as server:
+        talk = await (await server.client("ada")).start("extra", {"ink": "red", "memo": [1]})
+        assert refusal(await talk.patch({"ink": "blue"})) == (400, "invalid_input")
+        assert refusal(await talk.patch({"price": 0})) == (403, "forbidden")
+        assert refusal(await talk.upload("a.txt", b"a")) == (403, "forbidden")
+        await talk.client.delete(talk.path)
+    names = {"app_name": "extra", "user_id": "ada", "session_id": talk.id}
+    assert sys.modules["third_party"].calls[-1] == names
+
+
+def test_a_failed_clean_up_stops_no_erasure_and_is_not_called_a_success(install, caplog):
+    install("extra", "declare(on_erase=fail)")
+    run("tutor --demo 1 --user ada")
+    done = run("user erase ada --yes")
+    assert done.exit_code == 1 and "extra could not clean up" in done.stderr
+    assert "out of ink" in caplog.text
+    assert "Nothing is stored" in run("user export ada").stderr
