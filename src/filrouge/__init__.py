@@ -23,6 +23,7 @@ __all__ = [
     "Budget",
     "BudgetExceeded",
     "ConfigurationError",
+    "Conflict",
     "ConversationBusy",
     "ConversationRunner",
     "FilrougeError",
@@ -30,25 +31,36 @@ __all__ = [
     "InvalidState",
     "Key",
     "MissingExtra",
+    "ModelCall",
     "ModelUnavailable",
+    "Pending",
+    "Quotation",
     "StateConflict",
     "StateGuard",
     "Store",
     "StoreUnavailable",
+    "ToolCall",
     "Turn",
     "TurnTimeout",
+    "Usage",
     "atomic",
     "run_agent_turn",
 ]
 
 if TYPE_CHECKING:
+    from filrouge.context.recall import Quotation
     from filrouge.conversation import Budget, ConversationRunner, Turn, run_agent_turn
+    from filrouge.conversation.turn import ModelCall, Pending, ToolCall, Usage
     from filrouge.state import Key, StateGuard, atomic
+    from filrouge.state.run import Conflict
     from filrouge.store import Store
 else:
     # Importing ADK takes seconds, and `filrouge --help` does not need it.
     _HOMES = {
         "conversation": ("Budget", "ConversationRunner", "Turn", "run_agent_turn"),
+        "conversation.turn": ("ModelCall", "Pending", "ToolCall", "Usage"),
+        "context.recall": ("Quotation",),
+        "state.run": ("Conflict",),
         "state": ("Key", "StateGuard", "atomic"),
         "store": ("Store",),
     }

@@ -21,7 +21,7 @@ from filrouge.context.tokens import contents_tokens, fixed_tokens, is_media
 from filrouge.context.window import MOST_EVENTS, Window
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import add_notes
-from filrouge.state.run import Run
+from filrouge.store import ConversationLog
 
 _SMALLEST_LIMIT = 64
 
@@ -33,13 +33,13 @@ class ContextBuilder(adk.ModelWrappingPlugin):
     """
 
     def __init__(
-        self, run: Run, window: Window, context_tokens: int | None, *, has_guards: bool
+        self, log: ConversationLog, window: Window, context_tokens: int | None, *, has_guards: bool
     ) -> None:
         """`has_guards` says that some plugin of the application's looks at requests."""
         super().__init__(name="filrouge_context")
-        self._session, self._window = run.session, window
+        self._session, self._window = log.session, window
         self._context_tokens, self._has_guards = context_tokens, has_guards
-        self._recaller = Recaller(run, window)
+        self._recaller = Recaller(log, window)
         self.left_out = window.left_out
         self.recalled: list[Quotation] = []
 

@@ -14,9 +14,8 @@ from google.genai import types
 from filrouge.context.fitting import Fitted, opens_exchange
 from filrouge.context.tokens import contents_tokens
 from filrouge.context.window import Window
-from filrouge.events.outline import Outline
 from filrouge.events.words import fold, searchable_text, text_of, words_of
-from filrouge.state.run import Run
+from filrouge.store import ConversationLog
 
 MAX_QUOTATIONS = 5
 MAX_QUOTATION_LENGTH = 400
@@ -129,8 +128,8 @@ def _may_see(invocation: InvocationContext, event: Event) -> bool:
 class Recaller:
     """One turn's searches: in the index for what is before the window, and in the window itself."""
 
-    def __init__(self, run: Run, window: Window) -> None:
-        self._run, self._window = run, window
+    def __init__(self, log: ConversationLog, window: Window) -> None:
+        self._log, self._window = log, window
         self._found: dict[tuple[object, ...], list[Quotation]] = {}
 
     async def recall(self, fitted: Fitted, invocation: InvocationContext) -> list[Quotation]:
@@ -151,7 +150,7 @@ class Recaller:
         events = self._cut_from_window(fitted, matches)
         candidates = _best(matches.values())
         stored = sorted(seq for seq in candidates if seq not in events)
-        events |= zip(stored, await self._run.engine.events(self._run.head, stored), strict=True)
+        events |= zip(stored, await self._log.events(stored), strict=True)
 
         words.sort(key=lambda word: len(matches[word]))
         chosen: dict[int, Quotation] = {}
@@ -172,12 +171,9 @@ class Recaller:
         return [chosen[seq] for seq in sorted(chosen)]
 
     async def _before_window(self, words: list[str]) -> dict[str, list[int]]:
-        head, window = self._run.head, self._window
-        if not window.left_out:
+        if not self._window.left_out:
             return {word: [] for word in words}
-        marks = Outline.parse(head.marks)
-        found = await self._run.engine.db.matches(words, head.sid, window.start)
-        return {w: list(filter(marks.is_live, seqs)) for w, seqs in zip(words, found, strict=True)}
+        return dict(zip(words, await self._log.search(words, self._window.start), strict=True))
 
     def _cut_from_window(self, fitted: Fitted, matches: dict[str, list[int]]) -> dict[int, Event]:
         """Add to `matches` the loaded events that the request does not show whole."""
@@ -185,7 +181,7 @@ class Recaller:
             return {}
         shown = "\n".join(map(searchable_text, fitted.contents()))
         events = {}
-        for place, event in enumerate(self._run.session.events, self._window.start):
+        for place, event in enumerate(self._log.session.events, self._window.start):
             folded = fold(text := searchable_text(event.content))
             words = [word for word in matches if _occurrences(word, folded)]
             if words and not _is_shown(event, text, shown):

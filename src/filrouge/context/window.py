@@ -1,14 +1,12 @@
 """Chooses the events that a turn loads. `fitting.py` then cuts each request to its size."""
 
-import itertools
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 from google.adk.events import Event
 
 from filrouge.events.outline import Outline, starts_turn
-from filrouge.store.engine import Engine
-from filrouge.store.session import Head
+from filrouge.store import ConversationLog
 
 MAX_PINNED_REQUESTS = 20
 # The default window grows to the first, then falls back to the second.
@@ -26,17 +24,6 @@ class Window(NamedTuple):
     is_default: bool
 
 
-def _live_backwards(marks: Outline, last_seq: int) -> Iterator[int]:
-    for first, last in reversed(marks.rewound):
-        yield from range(last_seq, last, -1)
-        last_seq = first - 1
-    yield from range(last_seq, 0, -1)
-
-
-def live_positions(marks: Outline, last_seq: int, most: int | None = None) -> list[int]:
-    return list(itertools.islice(_live_backwards(marks, last_seq), most))[::-1]
-
-
 def _turn_starts(events: list[Event]) -> Iterator[int]:
     """The first event is only there to tell whether the second starts a turn."""
     previous = None if events[0].actions.compaction else events[0].invocation_id
@@ -48,30 +35,28 @@ def _turn_starts(events: list[Event]) -> Iterator[int]:
             previous = event.invocation_id
 
 
-def _pinned(marks: Outline, oldest: int, start: int, answering: Collection[str]) -> list[int]:
+def _pinned(outline: Outline, oldest: int, start: int, answering: Collection[str]) -> list[int]:
     """Before the window: summaries, and the turns whose request or task is open or ends in it."""
-    recent = list(marks.requests)[-MAX_PINNED_REQUESTS:]
+    recent = list(outline.requests)[-MAX_PINNED_REQUESTS:]
     waiting = {
-        marks.requests[i]["invocation"] for i in (*recent, *answering) if i in marks.requests
+        outline.requests[i]["invocation"] for i in (*recent, *answering) if i in outline.requests
     }
-    if any(i not in marks.requests for i in answering):  # a long-running call reports again
-        waiting.update(marks.paused)
-    positions = set(marks.summaries)
-    for invocation, ranges in marks.paused.items():
+    if any(i not in outline.requests for i in answering):  # a long-running call reports again
+        waiting.update(outline.paused)
+    positions = set(outline.summaries)
+    for invocation, ranges in outline.paused.items():
         if invocation in waiting or ranges[-1][1] >= start or ranges[-1][0] > oldest:
             for first, last in ranges:
                 positions.update(range(first, last + 1))
-    return sorted(seq for seq in positions if seq < start and marks.is_live(seq))
+    return sorted(seq for seq in positions if seq < start and outline.is_live(seq))
 
 
-async def _from_start_of_turn(
-    engine: Engine, head: Head, marks: Outline, count: int
-) -> tuple[list[int], list[Event]]:
+async def _from_start_of_turn(log: ConversationLog, count: int) -> tuple[list[int], list[Event]]:
     """The last `count` events, and the rest of the turn that they start in, however long."""
     more = 8
     while True:
-        positions = live_positions(marks, head.seq, count + more)
-        events = await engine.events(head, positions)
+        positions = log.outline.live_positions(log.length, count + more)
+        events = await log.events(positions)
         before = len(events) - count
         starts = (index for index in _turn_starts(events) if index <= before)
         if (first := max(starts, default=0)) or before < more:
@@ -79,30 +64,28 @@ async def _from_start_of_turn(
         more *= 4
 
 
-async def _whole_turns_within(
-    engine: Engine, head: Head, marks: Outline, count: int
-) -> tuple[list[int], list[Event]]:
+async def _whole_turns_within(log: ConversationLog, count: int) -> tuple[list[int], list[Event]]:
     """The last `count` events, less the turn that they start in the middle of."""
-    positions = live_positions(marks, head.seq, count + 1)
-    events = await engine.events(head, positions)
+    positions = log.outline.live_positions(log.length, count + 1)
+    events = await log.events(positions)
     first = next(_turn_starts(events), len(events))
     return positions[first:], events[first:]
 
 
 async def load_window(
-    engine: Engine, head: Head, size: WindowSize, answering: Collection[str] = ()
+    log: ConversationLog, size: WindowSize, answering: Collection[str] = ()
 ) -> Window:
-    marks = Outline.parse(head.marks)
-    live = head.seq - sum(last - first + 1 for first, last in marks.rewound)
+    outline = log.outline
+    live = log.length - sum(last - first + 1 for first, last in outline.rewound)
     if size is None or live <= (MOST_EVENTS if size == "auto" else size):
-        events = await engine.events(head, live_positions(marks, head.seq))
+        events = await log.events(outline.live_positions(log.length))
         return Window(events, 1, 0, size == "auto")
     if size == "auto":
         count = FEWEST_EVENTS + 1 + (live - MOST_EVENTS - 1) % (MOST_EVENTS - FEWEST_EVENTS)
-        positions, events = await _from_start_of_turn(engine, head, marks, count)
+        positions, events = await _from_start_of_turn(log, count)
     else:
-        positions, events = await _whole_turns_within(engine, head, marks, count := size)
-    start = positions[0] if positions else head.seq + 1
-    oldest = live_positions(marks, head.seq, count + 1)[0]
-    events = [*await engine.events(head, _pinned(marks, oldest, start, answering)), *events]
+        positions, events = await _whole_turns_within(log, count := size)
+    start = positions[0] if positions else log.length + 1
+    oldest = outline.live_positions(log.length, count + 1)[0]
+    events = [*await log.events(_pinned(outline, oldest, start, answering)), *events]
     return Window(events, start, live - len(events), size == "auto")

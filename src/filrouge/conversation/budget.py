@@ -14,20 +14,10 @@ from google.genai import types
 
 from filrouge.conversation.turn import ModelCall, Usage
 from filrouge.errors import BudgetExceeded, InvalidInput
-from filrouge.store.database import Spend
-from filrouge.store.engine import Engine
-from filrouge.store.session import Head
+from filrouge.store import ConversationLog, Spend
 
 CHARACTERS_PER_TOKEN = 4
 TOKENS_PER_FILE = 258
-
-_SPENT = """
-    SELECT (SELECT total_tokens FROM filrouge_sessions WHERE sid = ?) AS conversation,
-        (SELECT total_tokens FROM filrouge_usage
-            WHERE app_name = ? AND user_id = ? AND day = ? AND slot = 0) AS user_per_day,
-        (SELECT sum(total_tokens) FROM filrouge_usage
-            WHERE app_name = ? AND user_id = '' AND day = ?) AS app_per_day
-"""
 
 
 @dataclass(frozen=True)
@@ -90,6 +80,8 @@ def _reported(response: LlmResponse) -> Usage | None:
 
 @dataclass
 class _Call:
+    """A model call under way, and how many characters it has given."""
+
     agent: str
     request: LlmRequest
     index: int | None = None  # in `Meter.calls`, once counted
@@ -100,21 +92,19 @@ class _Call:
 class Meter(BasePlugin):
     """One turn's usage. It reaches the store with the commits that the turn makes anyway."""
 
-    def __init__(self, engine: Engine, head: Head, budget: Budget | None) -> None:
+    def __init__(self, log: ConversationLog, budget: Budget | None) -> None:
         super().__init__(name="filrouge_meter")
-        self._engine, self._head, self._budget = engine, head, budget
+        self._log, self._budget = log, budget
         self._latest: dict[tuple[str | None, ...], _Call] = {}
         self.calls: list[ModelCall] = []
 
     async def check(self) -> None:
         if self._budget is None:
             return
-        app, user, _ = self._head.address
-        unsent, day = sum(spend.total_tokens for spend in self._head.usage), _today()
-        (spent,) = await self._engine.db.fetch(_SPENT, self._head.sid, app, user, day, app, day)
+        spent = await self._log.spent(_today())
         for scope, cap in vars(self._budget).items():
-            if cap is not None and (usage := int(spent[scope] or 0) + unsent) >= cap:
-                raise BudgetExceeded(scope, cap, usage)
+            if cap is not None and spent[scope] >= cap:
+                raise BudgetExceeded(scope, cap, spent[scope])
 
     def count(self, call: ModelCall, index: int | None = None) -> int:
         """With `index`, this is a later and cumulative figure for a call already counted."""
@@ -124,7 +114,7 @@ class Meter(BasePlugin):
             self.calls.append(call)
         self.calls[index] = call
         more = (getattr(call.usage, name) - getattr(before, name) for name in Spend._fields[1:])
-        self._head.usage.append(Spend(_today(), *more))
+        self._log.spend(Spend(_today(), *more))
         return index
 
     def count_cut_streams(self) -> None:
@@ -167,7 +157,7 @@ def _caller(context: Context) -> tuple[str | None, ...]:
 
 
 class MeteredSummarizer(BaseEventsSummarizer):
-    """Compaction calls a model without running the plugins."""
+    """A summarizer whose calls are counted: compaction calls a model without the plugins."""
 
     def __init__(self, inner: BaseEventsSummarizer | None, root: object, meter: Meter) -> None:
         self._inner, self._root, self._meter = inner, root, meter

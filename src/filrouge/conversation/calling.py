@@ -36,7 +36,7 @@ async def find_tool(
 
 
 class Caller(BaseNode):
-    """Its events have an author outside the agent tree, so that no agent loses the floor."""
+    """The node that makes one call. It is outside the agent tree, so no agent loses the floor."""
 
     name: str = OUR_NAME
     owner: Any

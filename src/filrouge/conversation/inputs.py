@@ -21,9 +21,9 @@ from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Pending, Status, Summary, Turn, build_turn, pending_in
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import OUR_NAME, notes_of
-from filrouge.events.outline import Outline, pending_id
+from filrouge.events.outline import pending_id
 from filrouge.state.recovery import has_true_result
-from filrouge.state.run import Run
+from filrouge.store import ConversationLog
 
 StateDelta = Mapping[str, Any] | None
 
@@ -39,29 +39,18 @@ class TurnInput(Protocol):
     def answered_calls(self) -> Sequence[str]:
         """The ids of the waiting calls that it answers."""
 
-    async def replay(self, run: Run) -> Turn | None:
+    async def replay(self, log: ConversationLog) -> Turn | None:
         """The earlier turn that has done it already, if any."""
 
-    async def start(self, settings: Settings, run: Run) -> Start:
+    async def start(self, settings: Settings, log: ConversationLog) -> Start:
         """What ADK is to run. The window is loaded by then."""
 
 
-async def _latest_attempt(run: Run, message_id: str | None) -> Turn | None:
-    if message_id is None:
+async def _latest_attempt(log: ConversationLog, message_id: str | None) -> Turn | None:
+    if message_id is None or (turn := await log.latest_attempt(message_id)) is None:
         return None
-    rows = await run.engine.db.fetch(
-        "SELECT turn_id, first_seq, summary, coalesce(last_seq, (SELECT min(first_seq) - 1"
-        " FROM filrouge_turns WHERE sid = t.sid AND first_seq > t.first_seq)) AS last_seq"
-        " FROM filrouge_turns AS t WHERE sid = ? AND message_id = ?"
-        " ORDER BY first_seq DESC LIMIT 1",
-        run.head.sid,
-        message_id,
-    )
-    if not rows:
-        return None
-    positions = range(rows[0]["first_seq"], (rows[0]["last_seq"] or run.head.seq) + 1)
-    events = await run.engine.events(run.head, positions)
-    return build_turn(rows[0]["turn_id"], events, Summary.parse(rows[0]["summary"]))
+    events = await log.events(range(turn.first_seq, (turn.last_seq or log.length) + 1))
+    return build_turn(turn.turn_id, events, Summary.parse(turn.summary))
 
 
 def _finished(turn: Turn) -> bool:
@@ -82,13 +71,13 @@ class MessageInput:
         parts = self.message.parts or ()
         return [part.function_response.id or "" for part in parts if part.function_response]
 
-    async def replay(self, run: Run) -> Turn | None:
-        earlier = await _latest_attempt(run, self.message_id)
+    async def replay(self, log: ConversationLog) -> Turn | None:
+        earlier = await _latest_attempt(log, self.message_id)
         return earlier if earlier and _finished(earlier) else None
 
-    async def start(self, settings: Settings, run: Run) -> Start:
+    async def start(self, settings: Settings, log: ConversationLog) -> Start:
         if answered := self.answered_calls:
-            calls = {call.id for event in run.session.events for call in event.get_function_calls()}
+            calls = {call.id for event in log.session.events for call in event.get_function_calls()}
             if unknown := [name for name in answered if name and name not in calls]:
                 raise InvalidInput(
                     f"No call {unknown[0]!r} waits for a response in this conversation."
@@ -106,8 +95,8 @@ class CallInput:
     state_delta: StateDelta
     answered_calls: Sequence[str] = ()
 
-    async def replay(self, run: Run) -> Turn | None:
-        earlier = await _latest_attempt(run, self.message_id)
+    async def replay(self, log: ConversationLog) -> Turn | None:
+        earlier = await _latest_attempt(log, self.message_id)
         if earlier is None or _finished(earlier):
             return earlier
         if any(map(has_true_result, (call.result for call in earlier.tool_calls))):
@@ -118,12 +107,12 @@ class CallInput:
             return earlier  # part of an AgentTool committed, and would commit again
         return None
 
-    async def start(self, settings: Settings, run: Run) -> Start:
+    async def start(self, settings: Settings, log: ConversationLog) -> Start:
         # A retry keeps the call's id, which outside effects use as their idempotency key.
-        seed = f"{run.head.token}:{self.message_id or uuid.uuid4()}"
+        seed = f"{log.token}:{self.message_id or uuid.uuid4()}"
         call_id = f"adk-{hashlib.blake2b(seed.encode(), digest_size=16).hexdigest()}"
         call = types.FunctionCall(id=call_id, name=self.name, args=self.args)
-        caller = await _caller(settings, run, await _screened(settings, run, call))
+        caller = await _caller(settings, log, await _screened(settings, log, call))
         return Start(caller, state_delta=self.state_delta)
 
 
@@ -140,22 +129,22 @@ class AnswerInput:
         self.message_id: str | None = None
         self.answered_calls: Sequence[str] = ()
 
-    async def replay(self, run: Run) -> Turn | None:
-        marks, request_id = Outline.parse(run.head.marks), self._request_id
-        call_id = marks.call_ids().get(request_id, request_id)
-        if request := marks.requests.get(call_id):
+    async def replay(self, log: ConversationLog) -> Turn | None:
+        outline, request_id = log.outline, self._request_id
+        call_id = outline.call_ids().get(request_id, request_id)
+        if request := outline.requests.get(call_id):
             request_id = pending_id(call_id, request["name"], request["invocation"])
         self.message_id, self.answered_calls = f"{ANSWER}{request_id}", [call_id]
-        if request is None and (earlier := await _latest_attempt(run, self.message_id)):
+        if request is None and (earlier := await _latest_attempt(log, self.message_id)):
             return earlier
-        asked = await run.engine.events(run.head, [request["seq"]] if request else [])
+        asked = await log.events([request["seq"]] if request else [])
         pending = next((item for item in pending_in(asked) if item.id == request_id), None)
         if request is None or pending is None:
             raise InvalidInput(f"No confirmation {request_id!r} is pending in this conversation.")
         self._request, self._asked, self._pending = request, asked[0], pending
         return None
 
-    async def start(self, settings: Settings, run: Run) -> Start:
+    async def start(self, settings: Settings, log: ConversationLog) -> Start:
         request, pending, (call_id,) = self._request, self._pending, self.answered_calls
         answer = {"confirmed": self._confirmed}
         if request["resumes"] and pending.payload is not None:
@@ -166,16 +155,16 @@ class AnswerInput:
             return Start(settings.root, message, approved_args=pending.args)
         call = types.FunctionCall(id=request["resumes"][0], name=pending.name, args=pending.args)
         asker = notes_of(self._asked).get("owner")
-        caller = await _caller(settings, run, call, ToolConfirmation.model_validate(answer), asker)
+        caller = await _caller(settings, log, call, ToolConfirmation.model_validate(answer), asker)
         event = Event(invocation_id=request["invocation"], author="user", content=message)
-        await run.store.append_event(run.session, event)
+        await log.store.append_event(log.session, event)
         return Start(caller, approved_args=pending.args)
 
 
-def _invocation(settings: Settings, run: Run) -> InvocationContext:
+def _invocation(settings: Settings, log: ConversationLog) -> InvocationContext:
     return InvocationContext(
         invocation_id=f"e-{uuid.uuid4()}",
-        session=run.session,
+        session=log.session,
         session_service=settings.store,
         artifact_service=settings.artifact_service,
         memory_service=settings.memory_service,
@@ -186,19 +175,21 @@ def _invocation(settings: Settings, run: Run) -> InvocationContext:
 
 async def _caller(
     settings: Settings,
-    run: Run,
+    log: ConversationLog,
     call: types.FunctionCall,
     answer: ToolConfirmation | None = None,
     asker: str | None = None,
 ) -> Caller:
-    floor = asker or next(reversed(Outline.parse(run.head.marks).speakers), None)
-    owner, tool = await find_tool(settings.root, call.name or "", floor, _invocation(settings, run))
+    floor = asker or next(reversed(log.outline.speakers), None)
+    owner, tool = await find_tool(settings.root, call.name or "", floor, _invocation(settings, log))
     return Caller(owner=owner, tool=tool, call=call, answer=answer)
 
 
-async def _screened(settings: Settings, run: Run, call: types.FunctionCall) -> types.FunctionCall:
+async def _screened(
+    settings: Settings, log: ConversationLog, call: types.FunctionCall
+) -> types.FunctionCall:
     """The arguments come from the user, so the plugins that redact messages see them first."""
-    invocation = _invocation(settings, run)
+    invocation = _invocation(settings, log)
     message = types.Content(role="user", parts=[types.Part(function_call=call)])
     changed = await invocation.plugin_manager.run_on_user_message_callback(
         invocation_context=invocation, user_message=message

@@ -16,6 +16,8 @@ from filrouge.events.deltas import OUR_NAME
 
 
 class _Panel(BaseAgent):
+    """Has the speakers answer one after another."""
+
     # Not `sub_agents`, which would take the speakers from their parent.
     speakers: Any
 

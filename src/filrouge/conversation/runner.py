@@ -12,29 +12,26 @@ from typing import Any, Literal, Self
 from google.adk.agents import RunConfig
 from google.adk.apps import App
 from google.adk.artifacts import BaseArtifactService
+from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 from google.adk.memory import BaseMemoryService
 from google.adk.runners import Runner
 from google.adk.workflow import BaseNode
 from google.genai import types
 
-from filrouge.context.window import WindowSize, live_positions
+from filrouge.context.window import WindowSize
 from filrouge.conversation import going_back
 from filrouge.conversation.budget import Budget
-from filrouge.conversation.execution import Execution, check_timeout, open_session, take_turn_lease
+from filrouge.conversation.execution import Execution, check_timeout
 from filrouge.conversation.inputs import AnswerInput, CallInput, MessageInput
 from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.settings import Settings, guarded_app
-from filrouge.conversation.turn import Pending, Summary, Turn, Usage, pending_in
-from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
+from filrouge.conversation.turn import Pending, Turn, Usage, pending_in, total_usage
+from filrouge.errors import ConfigurationError, InvalidInput
 from filrouge.events.deltas import writes_in
-from filrouge.events.outline import Outline
 from filrouge.events.values import check_name
 from filrouge.state.approvals import void_requests
-from filrouge.state.run import Run
-from filrouge.store import Store
-from filrouge.store.database import scope_of
-from filrouge.store.service import address_of
+from filrouge.store import ConversationLog, Scope, Store, address_of, scope_of
 
 Message = str | types.Content
 
@@ -47,7 +44,8 @@ class ConversationRunner:
 
     A known `session_id` resumes; `state` seeds a new conversation only. With no `user_id`, the
     conversation is its own user. With no `store`, it lives in memory. `context_tokens` is the most
-    that a request may hold: by default, what the model takes, under a cap.
+    that a request may hold: by default, what the model takes, under a cap. Without `create`, a
+    conversation that does not exist, or no longer does, raises `SessionNotFoundError`.
 
     If a turn times out, fails or is cancelled, the calls that had committed stay, the others write
     nothing, and the next turn tells the model which were which.
@@ -69,6 +67,7 @@ class ConversationRunner:
         run_config: RunConfig | None = None,
         artifact_service: BaseArtifactService | None = None,
         memory_service: BaseMemoryService | None = None,
+        create: bool = True,
     ) -> None:
         if store is not None and not isinstance(store, Store):
             raise ConfigurationError(
@@ -97,7 +96,7 @@ class ConversationRunner:
             app,
             self.session_service,
             address,
-            dict(state or {}),
+            dict(state or {}) if create else None,
             budget,
             context_tokens,
             window_events,
@@ -110,7 +109,7 @@ class ConversationRunner:
         _open.add(self)
 
     async def __aenter__(self) -> Self:
-        await open_session(self._live)
+        await self._live.open()
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
@@ -227,12 +226,11 @@ class ConversationRunner:
 
     async def pending(self) -> list[Pending]:
         """The calls that wait for `approve` or `reject`, oldest first."""
-        head = (await open_session(self._live)).head
-        marks = Outline.parse(head.marks)
-        positions = sorted({request["seq"] for request in marks.requests.values()})
-        events = await self._settings.engine.events(head, positions)
-        void = {request_id for event in events for request_id in void_requests(head, event)}
-        call_ids = marks.call_ids()
+        log = await self._live.open()
+        outline = log.outline
+        events = await log.events(sorted({request["seq"] for request in outline.requests.values()}))
+        void = {request_id for event in events for request_id in void_requests(log, event)}
+        call_ids = outline.call_ids()
         open_now = (item for item in pending_in(events) if item.id in call_ids)
         return [replace(item, void=call_ids[item.id] in void) for item in open_now]
 
@@ -249,80 +247,55 @@ class ConversationRunner:
 
     async def history(self, *, include_rewound: bool = False) -> list[Event]:
         """All the events, in the order in which they were appended."""
-        head = (await open_session(self._live)).head
-        positions = None if include_rewound else live_positions(Outline.parse(head.marks), head.seq)
-        return await self._settings.engine.events(head, positions)
+        log = await self._live.open()
+        return await log.events(None if include_rewound else log.outline.live_positions(log.length))
 
     async def state(self) -> dict[str, Any]:
         """The session, `user:` and `app:` keys together. It is a copy."""
-        return (await open_session(self._live)).state
+        return (await self._live.open()).session.state
 
     async def usage(self) -> Usage:
         """The tokens that this conversation has used."""
-        rows = await self._live.engine.db.fetch(
-            "SELECT prompt_tokens, completion_tokens, total_tokens, estimated_tokens"
-            " FROM filrouge_sessions WHERE app_name = ? AND user_id = ? AND session_id = ?",
-            *self._settings.address,
-        )
-        if not rows:
+        try:
+            log = await replace(self._live, seed=None).open()
+        except SessionNotFoundError:
             return Usage()
-        turns = await self._live.engine.db.fetch(
-            "SELECT summary FROM filrouge_turns WHERE sid = (SELECT sid FROM filrouge_sessions"
-            " WHERE app_name = ? AND user_id = ? AND session_id = ?) ORDER BY first_seq DESC",
-            *self._settings.address,
-        )
-        # Only the turns' records have the cached tokens. A fork did not pay for its first ones.
-        own = Usage()
-        for turn in turns:
-            if own.total_tokens < rows[0]["total_tokens"]:
-                own = sum((call.usage for call in Summary.parse(turn["summary"]).model_calls), own)
-        return Usage(**rows[0], cached_tokens=own.cached_tokens)
+        return total_usage(await log.usage(), [turn.summary for turn in await log.turns()])
 
-    @contextlib.asynccontextmanager
-    async def _between_turns(self, timeout_seconds: float | None) -> AsyncIterator[Run]:
-        settings = self._live
+    async def _between_turns(
+        self, timeout_seconds: float | None
+    ) -> contextlib.AbstractAsyncContextManager[ConversationLog]:
         check_timeout(timeout_seconds)
-        try:
-            lease = await asyncio.wait_for(take_turn_lease(settings), timeout_seconds)
-        except TimeoutError:
-            raise TurnTimeout(f"A turn still runs after {timeout_seconds:g} seconds.") from None
-        try:
-            session = await open_session(settings)
-            session.head.lease = lease
-            yield Run(settings.store, session)
-        finally:
-            await settings.engine.leases.release(lease)
+        return contextlib.aclosing(await self._live.hold(timeout_seconds))
 
     async def rewind(self, turn_id: str, *, timeout_seconds: float | None = 120) -> None:
         """Go back to before a turn. `user:` and `app:` keys, usage and outside effects stay."""
-        async with self._between_turns(timeout_seconds) as run:
-            await going_back.rewind(self._settings, run, check_name("turn id", turn_id))
+        async with await self._between_turns(timeout_seconds) as log:
+            await going_back.rewind(self._settings, log, check_name("turn id", turn_id))
 
     async def fork(self, turn_id: str) -> "ConversationRunner":
         """A new conversation, as this one was before a turn. This one is left untouched."""
         settings, name = self._live, str(uuid.uuid4())
         user = _own_user(name) if self.user_id == _own_user(self.session_id) else self.user_id
         address = address_of(self.app_name, user, name)
-        head = (await open_session(settings)).head
-        await going_back.fork(settings, head, check_name("turn id", turn_id), address)
+        log = await settings.open()
+        await going_back.fork(settings, log, check_name("turn id", turn_id), address)
         branch = copy.copy(self)
         branch.user_id, branch.session_id, branch._closed = user, name, False
-        branch._settings = replace(settings, address=address, door=asyncio.Lock(), tasks=set())
+        branch._settings = replace(
+            settings, address=address, arrival_order=asyncio.Lock(), tasks=set()
+        )
         _open.add(branch)
         return branch
 
     async def forget(self, *, timeout_seconds: float | None = 120) -> None:
         """Delete this conversation, and start an empty one under its id. `user:` keys stay."""
-        async with self._between_turns(timeout_seconds) as run:
+        async with await self._between_turns(timeout_seconds) as log:
             await going_back.delete_artifacts(self._settings)
-            await run.store.delete_session(**run.head.address._asdict())
-            seeds = {k: v for k, v in self._settings.initial_state.items() if scope_of(k) == 2}
-            await open_session(replace(self._settings, initial_state=seeds))
-
-
-def never_create(conversation: ConversationRunner) -> None:
-    """For the server: a turn that was queued must not bring a deleted conversation back."""
-    conversation._settings.creates = False
+            await log.store.delete_session(**log.address._asdict())
+            seed = (self._settings.seed or {}).items()
+            own = {key: value for key, value in seed if scope_of(key) == Scope.SESSION}
+            await ConversationLog.open(log.store, log.address, own)
 
 
 def _is_count(value: object, least: int) -> bool:

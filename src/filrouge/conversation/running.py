@@ -23,9 +23,8 @@ from filrouge.conversation.budget import Meter, MeteredSummarizer
 from filrouge.conversation.calling import Caller
 from filrouge.conversation.routing import agent_with_floor
 from filrouge.conversation.settings import Settings
-from filrouge.events.outline import Outline
-from filrouge.state.run import Run
 from filrouge.state.threads import in_thread
+from filrouge.store import ConversationLog
 
 
 @dataclass
@@ -41,7 +40,7 @@ class Start:
 
 async def run_agent(
     settings: Settings,
-    run: Run,
+    log: ConversationLog,
     start: Start,
     meter: Meter,
     plugins: Sequence[BasePlugin],
@@ -69,14 +68,14 @@ async def run_agent(
 
     def steer(session: Session, route: Route) -> BaseAgent:
         assert isinstance(root, BaseAgent)
-        speakers = Outline.parse(run.head.marks).speakers
+        speakers = log.outline.speakers
         parts = (start.message and start.message.parts) or ()
         answering = any(part.function_response for part in parts)
         return start.speaker or agent_with_floor(
             root, speakers, session, route, answering=answering
         )
 
-    runner.session, runner.steer = run.session, steer
+    runner.session, runner.steer = log.session, steer
     let_our_errors_through(runner.plugin_manager)
     if emit and "streaming_mode" not in config.model_fields_set:
         config = config.model_copy(update={"streaming_mode": StreamingMode.SSE})

@@ -14,18 +14,17 @@ from filrouge.context.window import WindowSize
 from filrouge.conversation.budget import Budget
 from filrouge.errors import ConfigurationError
 from filrouge.state import StateGuard
-from filrouge.store import Store
-from filrouge.store.database import Address
-from filrouge.store.engine import Engine
-from filrouge.store.service import engine_of
+from filrouge.store import Address, ConversationLog, Store
 
 
 @dataclass
 class Settings:
+    """A runner's arguments, and the turns that it has under way."""
+
     app: App
     store: Store
     address: Address
-    initial_state: dict[str, Any]
+    seed: dict[str, Any] | None  # the state of a new conversation; None if it must exist
     budget: Budget | None
     context_tokens: int | None
     window_events: WindowSize
@@ -33,13 +32,23 @@ class Settings:
     run_config: RunConfig
     artifact_service: BaseArtifactService | None
     memory_service: BaseMemoryService | None
-    door: asyncio.Lock = field(default_factory=asyncio.Lock)
+    arrival_order: asyncio.Lock = field(default_factory=asyncio.Lock)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
-    creates: bool = True  # else a conversation that is missing is an error
 
-    @property
-    def engine(self) -> Engine:
-        return engine_of(self.store)
+    async def open(self) -> ConversationLog:
+        return await ConversationLog.open(self.store, self.address, self.seed)
+
+    async def hold(self, timeout_seconds: float | None = None) -> ConversationLog:
+        """Open it between turns, in the order in which this runner was asked."""
+        wait = self.on_busy == "queue"
+        return await ConversationLog.hold(
+            self.store,
+            self.address,
+            self.seed,
+            wait=wait,
+            timeout_seconds=timeout_seconds,
+            order=self.arrival_order,
+        )
 
     @property
     def root(self) -> BaseNode:

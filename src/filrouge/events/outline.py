@@ -1,10 +1,11 @@
 """What must be known about a whole conversation without reading it, kept beside its last position.
 
-Outline are a fold over the events, so they can always be rebuilt from them.
+An outline is a fold over the events, so it can always be rebuilt from them.
 """
 
 import hashlib
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,8 @@ def pending_id(call_id: str, name: str | None, invocation: str) -> str:
 
 @dataclass
 class Outline:
+    """A conversation's open calls and requests, speakers, summaries and rewound ranges."""
+
     invocation: str | None = None
     turn_start: int = 1
     speakers: list[str] = field(default_factory=list)  # the latest last
@@ -64,18 +67,28 @@ class Outline:
 
     @classmethod
     def of(cls, events: Sequence[Event]) -> "Outline":
-        """Rebuild the marks from all of a conversation's events."""
-        marks = cls(rewound=_rewound_ranges(events))
+        """Rebuild the outline from all of a conversation's events."""
+        outline = cls(rewound=_rewound_ranges(events))
         for seq, event in enumerate(events, 1):
-            if marks.is_live(seq):
-                marks.add(seq, event)
+            if outline.is_live(seq):
+                outline.add(seq, event)
             elif event.author == "user":  # a rewind does not take an answer back
                 for response in event.get_function_responses():
-                    marks.requests.pop(response.id or "", None)
-        return marks
+                    outline.requests.pop(response.id or "", None)
+        return outline
 
     def is_live(self, seq: int) -> bool:
         return not any(first <= seq <= last for first, last in self.rewound)
+
+    def live_positions(self, length: int, most: int | None = None) -> list[int]:
+        """The positions that are not rewound, or the last `most` of them."""
+        return list(itertools.islice(self._live_backwards(length), most))[::-1]
+
+    def _live_backwards(self, position: int) -> Iterator[int]:
+        for first, last in reversed(self.rewound):
+            yield from range(position, last, -1)
+            position = first - 1
+        yield from range(position, 0, -1)
 
     def call_ids(self) -> dict[str, str]:
         """The open requests' own ids, by their `pending_id`."""

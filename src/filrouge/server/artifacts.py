@@ -11,7 +11,7 @@ from google.genai import types
 from filrouge.errors import InvalidInput
 from filrouge.kit.server import StoredFile
 from filrouge.server.files import Files
-from filrouge.store.database import Address
+from filrouge.store import Address
 
 _BYTES = "application/octet-stream"
 

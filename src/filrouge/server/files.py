@@ -17,8 +17,7 @@ from filrouge.kit.server import StoredFile
 from filrouge.server.refusals import Refusal, not_found
 from filrouge.server.schema import SERVER
 from filrouge.sql import Transaction
-from filrouge.store import Store
-from filrouge.store.database import Address
+from filrouge.store import Address, Store
 from filrouge.store.service import engine_of
 
 CHUNK_BYTES = 768 * 1024

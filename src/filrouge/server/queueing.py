@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from filrouge.server.config import Limits
 from filrouge.server.refusals import Refusal, refusal_for, too_many
 from filrouge.server.tokens import Identity
-from filrouge.store.database import Address
+from filrouge.store import Address
 
 T = TypeVar("T")
 

@@ -11,12 +11,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from google.adk.agents import RunConfig
+from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event, EventActions
 
 from filrouge.application import isolated
 from filrouge.conversation import Budget, ConversationRunner
-from filrouge.conversation.runner import never_create
-from filrouge.errors import TurnTimeout
 from filrouge.events.values import check_name
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
@@ -27,11 +26,8 @@ from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
 from filrouge.server.schema import SERVER
 from filrouge.server.served import ServedApp
 from filrouge.server.tokens import Identity
-from filrouge.store import Store
-from filrouge.store.database import Address
-from filrouge.store.leases import TURN
-from filrouge.store.service import address_of, engine_of
-from filrouge.store.session import StoredSession
+from filrouge.store import Address, ConversationLog, Store, StoredSession, address_of
+from filrouge.store.service import engine_of
 
 T = TypeVar("T")
 
@@ -119,7 +115,7 @@ class User:
         return self.server.store
 
     async def state(self, session_id: str) -> dict[str, Any]:
-        return dict((await self.conversation(session_id).load()).state)
+        return dict((await self.conversation(session_id).load()).session.state)
 
     def conversation(self, session_id: str) -> "Conversation":
         address = address_of(self.served.name, self.user_id, session_id)
@@ -146,28 +142,22 @@ class Conversation:
     def missing(self) -> Refusal:
         return not_found(f"Session not found: {self.address.session_id}")
 
-    async def load(self) -> StoredSession:
+    async def load(self) -> ConversationLog:
         """With its state, and no events."""
-        if (session := await self.server.engine.load(self.address)) is None:
-            raise self.missing()
-        return session
+        try:
+            return await ConversationLog.open(self.server.store, self.address)
+        except SessionNotFoundError:
+            raise self.missing() from None
 
     async def message_id(self, key: str | None, request: object) -> str | None:
         """The id under which an `Idempotency-Key` files a request. Checks that we exist."""
-        prefix = _hexadecimal(key)
-        stored = f"message:{prefix}"
-        rows = await self.server.engine.db.fetch(
-            "SELECT (SELECT message_id FROM filrouge_turns AS t WHERE t.sid = s.sid"
-            " AND message_id BETWEEN ? AND ? LIMIT 1) AS earlier FROM filrouge_sessions AS s"
-            " WHERE app_name = ? AND user_id = ? AND session_id = ?",
-            *(stored + "0" * len(prefix), stored + "f" * len(prefix), *self.address),
-        )
-        if not rows:
-            raise self.missing()
+        log = await self.load()
         if key is None:
             return None
-        message_id = prefix + _hexadecimal(request)
-        if rows[0]["earlier"] not in (None, f"message:{message_id}"):
+        prefix = _hexadecimal(key)
+        message_id, stored = prefix + _hexadecimal(request), f"message:{prefix}"
+        earlier = await log.message_id_between(*(stored + end * len(prefix) for end in "0f"))
+        if earlier not in (None, f"message:{message_id}"):
             detail = "This Idempotency-Key was used for a different request."
             raise Refusal(422, "idempotency_key_reused", detail)
         return message_id
@@ -181,9 +171,9 @@ class Conversation:
             context_tokens=self.server.config.context_tokens,
             run_config=config,
             artifact_service=self.server.artifacts,
+            create=False,  # or a queued turn would bring back a deleted conversation
             **self.names,
         )
-        never_create(runner)  # or a queued turn would bring back a deleted conversation
         try:
             yield runner
         finally:
@@ -208,19 +198,14 @@ class Conversation:
 
     async def write(self, compute: Callable[[StoredSession], Awaitable[dict[str, Any]]]) -> None:
         """Append a change of state between two turns."""
-        leases = self.server.engine.leases
-        try:
-            lease = await asyncio.wait_for(leases.acquire(self.address, [TURN]), self.timeout)
-        except TimeoutError:
-            raise TurnTimeout(f"A turn still runs after {self.timeout:g} seconds.") from None
-        try:
-            session = await self.load()
-            session.head.lease = lease
-            actions = EventActions(state_delta=await compute(session))
-            event = Event(invocation_id=f"p-{uuid.uuid4()}", author="user", actions=actions)
-            await self.server.store.append_event(session, event)
-        finally:
-            await leases.release(lease)
+        log = await ConversationLog.hold(
+            self.server.store, self.address, timeout_seconds=self.timeout
+        )
+        async with contextlib.aclosing(log):
+            actions = EventActions(state_delta=await compute(log.session))
+            await log.append(
+                Event(invocation_id=f"p-{uuid.uuid4()}", author="user", actions=actions)
+            )
 
 
 def _hexadecimal(value: object) -> str:

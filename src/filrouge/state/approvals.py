@@ -13,18 +13,19 @@ from filrouge.adk.internals import is_node_confirmation
 from filrouge.events.deltas import add_notes, notes_of
 from filrouge.events.outline import CONFIRMATION, original_call
 from filrouge.events.values import is_temp
-from filrouge.state.run import Run
-from filrouge.store.session import Head
+from filrouge.store import ConversationLog
 
 
-class Cover(TypedDict):
+class ShownState(TypedDict):
+    """The keys that an approval covers, as they were when it was asked for."""
+
     keys: list[str] | None  # None for all session and user: keys
     digests: dict[str, str]
 
 
-def cover(head: Head, keys: Collection[str] | None) -> Cover:
-    names = [k for k in head.cells if not k.startswith("app:")] if keys is None else keys
-    texts = ((key, head.cells[key].text) for key in names if key in head.cells)
+def shown_state(log: ConversationLog, keys: Collection[str] | None) -> ShownState:
+    names = [k for k in log.keys if not k.startswith("app:")] if keys is None else keys
+    texts = ((key, log.keys[key].text) for key in names if key in log.keys)
     return {
         "keys": None if keys is None else [key for key in keys if not is_temp(key)],
         "digests": {
@@ -35,8 +36,8 @@ def cover(head: Head, keys: Collection[str] | None) -> Cover:
     }
 
 
-def changed_key(head: Head, then: Cover) -> str | None:
-    before, now = then["digests"], cover(head, then["keys"])["digests"]
+def changed_key(log: ConversationLog, then: ShownState) -> str | None:
+    before, now = then["digests"], shown_state(log, then["keys"])["digests"]
     return next((key for key in before | now if before.get(key) != now.get(key)), None)
 
 
@@ -54,20 +55,20 @@ def requests_in(event: Event) -> Iterator[tuple[types.FunctionCall, str]]:
             yield call, event.node_info.path
 
 
-def note_covers(run: Run, event: Event) -> None:
+def note_shown_states(log: ConversationLog, event: Event, shown: dict[str, ShownState]) -> None:
     """Store with each request what it covers, so that the check survives a restart."""
     if subjects := [subject for _, subject in requests_in(event)]:
-        covers = {name: run.covers.pop(name, cover(run.head, None)) for name in subjects}
+        covers = {name: shown.pop(name, shown_state(log, None)) for name in subjects}
         add_notes(event, covers=covers)
 
 
-def approved_cover(context: Context) -> Cover | None:
+def approved_state(context: Context) -> ShownState | None:
     """What the user approved, if this call runs on an approval."""
     if not (context.tool_confirmation and context.tool_confirmation.confirmed):
         return None
     # Some providers use one id for all their calls, so go by the request that was answered last.
     subject, approved = subject_of(context), None
-    covers: dict[str | None, Cover] = {}
+    covers: dict[str | None, ShownState] = {}
     for event in context.session.events:
         if found := notes_of(event).get("covers", {}).get(subject):
             covers.update((call.id, found) for call, _ in requests_in(event))
@@ -84,28 +85,33 @@ def void_result(key: str) -> dict[str, Any]:
     }
 
 
-def void_requests(head: Head, event: Event) -> dict[str | None, str]:
+def void_requests(log: ConversationLog, event: Event) -> dict[str | None, str]:
     """The event's requests that are void by now, each with a key that has changed."""
     covers = notes_of(event).get("covers", {})
     return {
         call.id: key
         for call, subject in requests_in(event)
-        if subject in covers and (key := changed_key(head, covers[subject])) is not None
+        if subject in covers and (key := changed_key(log, covers[subject])) is not None
     }
 
 
-def reject_void_node_approvals(run: Run, message: types.Content) -> None:
-    """No hook runs before a function node, so its void approval becomes a rejection here."""
+def reject_void_node_approvals(log: ConversationLog, message: types.Content) -> list[str]:
+    """Turn function nodes' void approvals into rejections, as no hook runs before such a node.
+
+    Returns the keys that have changed.
+    """
+    changed = []
     for part in message.parts or ():
         answer = part.function_response
         if not answer or not answer.response or answer.name == CONFIRMATION:
             continue
-        asking = (e for e in reversed(run.session.events) if answer.id in _asked_in(e))
-        void = void_requests(run.head, event) if (event := next(asking, None)) else {}
+        asking = (e for e in reversed(log.session.events) if answer.id in _asked_in(e))
+        void = void_requests(log, event) if (event := next(asking, None)) else {}
         if answer.id in void and ToolConfirmation.from_response_dict(answer.response).confirmed:
-            run.conflict_on(void[answer.id])
+            changed.append(void[answer.id])
             answer.response.clear()  # in place: ADK already holds this dict
             answer.response["confirmed"] = False
+    return changed
 
 
 def _asked_in(event: Event) -> Collection[str]:

@@ -120,8 +120,8 @@ async def _as_transaction(
     try:
         await transaction.hold(keys)
         if not args and not context.callback_info:
-            then = approvals.approved_cover(context)
-            if then and (changed := approvals.changed_key(run.head, then)) is not None:
+            then = approvals.approved_state(context)
+            if then and (changed := approvals.changed_key(run.log, then)) is not None:
                 raise run.conflict_on(changed)
             kwargs = rebind_node_arguments(context, kwargs)
         result = await body(args, kwargs)

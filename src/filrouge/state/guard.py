@@ -14,21 +14,23 @@ from google.genai import types
 from filrouge.adk import internals as adk
 from filrouge.errors import ConfigurationError, StateConflict
 from filrouge.events.deltas import writes_of
-from filrouge.state import approvals, branches, recovery
+from filrouge.state import approvals, recovery
 from filrouge.state.decorator import EnclosedState, atomic_keys
 from filrouge.state.ordering import wait_for_earlier_calls
-from filrouge.state.receipts import MARKER, Receipt, carry, markers_in, open_receipts
-from filrouge.state.run import Run, run_of
+from filrouge.state.receipts import MARKER, Receipt, markers_in, open_receipts, show_receipts
+from filrouge.state.run import Conflict, Run, run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.transaction import Transaction, current_transaction, enclose, enclosing_call
-from filrouge.store import Store
-from filrouge.store.session import ABSENT, StoredSession
+from filrouge.store import ABSENT, ConversationLog
 
 Result = dict[str, Any]
 
 
 class StateGuard(BasePlugin):
-    """Put it first in an `App`'s plugins, on a `Store`. `ConversationRunner` does that for you."""
+    """The ADK plugin that makes each tool call a transaction on the state.
+
+    Put it first in an `App`'s plugins, on a `Store`. `ConversationRunner` does that for you.
+    """
 
     def __init__(self) -> None:
         super().__init__(name="filrouge_state_guard")
@@ -38,8 +40,8 @@ class StateGuard(BasePlugin):
         session, service = invocation.session, invocation.session_service
         if adk.let_our_errors_through(invocation.plugin_manager).plugins[0] is not self:
             raise ConfigurationError("StateGuard must be the first plugin.")
-        if isinstance(service, Store) and isinstance(session, StoredSession):
-            return run_of(session) or Run(service, session)
+        if log := ConversationLog.of(service, session):
+            return run_of(session) or Run(log)
         # AgentTool runs its agent on a private session in memory.
         if current_transaction():
             session.state = EnclosedState(session.state)
@@ -58,9 +60,10 @@ class StateGuard(BasePlugin):
         if run := self._attach(invocation_context):
             parts = user_message.parts or ()
             answered = [part.function_response.id for part in parts if part.function_response]
-            if run.head.lease is None:  # under ConversationRunner it has been done
-                await recovery.recover(run, answered)
-            approvals.reject_void_node_approvals(run, user_message)
+            if not run.log.is_held:  # under ConversationRunner it has been done
+                await recovery.recover(run.log, answered)
+            for key in approvals.reject_void_node_approvals(run.log, user_message):
+                run.conflict_on(key)
 
     async def before_run_callback(self, *, invocation_context: InvocationContext) -> None:
         self._attach(invocation_context)
@@ -79,7 +82,7 @@ class StateGuard(BasePlugin):
             "google.adk."
         )
         if delegates or keys is not None or (uses_state and not is_adapter):
-            await wait_for_earlier_calls(run, tool_context, keys, delegates=delegates)
+            await wait_for_earlier_calls(run.started_calls, tool_context, keys, delegates=delegates)
         if replayed := _stored_result(run, tool_context):
             return replayed
 
@@ -95,15 +98,15 @@ class StateGuard(BasePlugin):
                 adk.run_sync_functions_by_default(in_thread)
                 await transaction.hold(keys)
 
-        if then := approvals.approved_cover(tool_context):
-            if (changed := approvals.changed_key(run.head, then)) is not None:
+        if then := approvals.approved_state(tool_context):
+            if (changed := approvals.changed_key(run.log, then)) is not None:
                 run.conflict_on(changed)
                 if transaction:
                     await transaction.abort()
                 return approvals.void_result(changed)
             if transaction:
                 for key in then["digests"] if then["keys"] is None else then["keys"]:
-                    transaction.view.reads[key] = run.head.cells.get(key, ABSENT).version
+                    transaction.view.reads[key] = run.log.keys.get(key, ABSENT).version
         return None
 
     async def after_tool_callback(
@@ -131,10 +134,10 @@ class StateGuard(BasePlugin):
         nested = invocation_context.session is not run.session
         if event.error_code == adk.ABORTED:
             if not nested:
-                recovery.put_results_back(run, event)
+                recovery.put_results_back(run.log, event)
             return
         await _end_tool_node(run, event)
-        approvals.note_covers(run, event)
+        approvals.note_shown_states(run.log, event, run.shown_states)
 
         markers, later, checked = (
             markers_in(event.actions.state_delta),
@@ -144,23 +147,26 @@ class StateGuard(BasePlugin):
         for key in later:
             run.state.unflushed.pop(key, None)
         if event.branch:
-            stored = (run.head.receipts[name] for name in markers if name in run.head.receipts)
+            stored = (run.log.receipts[name] for name in markers if name in run.log.receipts)
             checked.update(key for body in stored for key in json.loads(body)["writes"])
-        branches.note_writes(run, event, invocation_context.agent, unchecked=later, checked=checked)
-        for key in [key for key in later if (key, later[key]) in run.superseded.items()]:
-            del later[key], run.superseded[key]
+        agent = invocation_context.agent
+        for key, writer in run.branch_writes.note(event, agent, unchecked=later, checked=checked):
+            if Conflict(key, writer) not in run.conflicts:
+                run.conflict_on(key, writer)
+        for key in [key for key in later if (key, later[key]) in run.state.superseded.items()]:
+            del later[key], run.state.superseded[key]
         for transaction in run.transactions if later and not nested else ():
             transaction.see_writes_of_child(event, later)
 
         if nested and (outer := enclosing_call.get()):
             # AgentTool would write the delta again when it ends, over whatever came since.
-            if later or run.head.usage:
+            if later or run.log.has_unsent_usage:
                 receipt = Receipt(later, inside=outer.function_call_id)
                 markers.append(await run.commit(receipt, event.author))
             outer.actions.state_delta.update({MARKER + name: True for name in markers})
-            carry(run.head, event, (), {})
+            show_receipts(run.log, event, (), {})
         elif markers or later.keys() != writes_of(event).keys():
-            carry(run.head, event, markers, later)
+            show_receipts(run.log, event, markers, later)
 
 
 def _keys_of(tool: BaseTool, context: Context) -> tuple[str, ...] | None:
@@ -179,7 +185,7 @@ def _transaction_of(context: Context) -> Transaction | None:
 def _stored_result(run: Run, context: Context) -> Result | None:
     """A resumable app runs an interrupted call again; one that committed must not run twice."""
     if context.session is run.session and adk.invocation_of(context).is_resumable:
-        for name, receipt in open_receipts(run.head).items():
+        for name, receipt in open_receipts(run.log).items():
             if receipt.call_id == context.function_call_id and not receipt.inside:
                 context.actions.state_delta[MARKER + name] = True
                 return recovery.as_response(receipt.result)

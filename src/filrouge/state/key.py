@@ -14,7 +14,7 @@ from filrouge.errors import InvalidState
 from filrouge.events.deltas import DELETE_PREFIX
 from filrouge.events.values import check_key, encode_value, is_temp
 from filrouge.state.tracking import GuardedState
-from filrouge.store.session import StoredSession
+from filrouge.store import StoredSession
 
 T = TypeVar("T")
 
@@ -25,7 +25,10 @@ def _unless_secret(value: object) -> None:
 
 
 class Key(Generic[T]):
-    """Validated by pydantic, and stored as plain JSON so that `{name}` works in instructions."""
+    """A state key with a type and a default.
+
+    Values are validated by pydantic, and stored as plain JSON, so `{name}` works in instructions.
+    """
 
     @overload
     def __init__(self, name: str, type: type[T], *, default: T) -> None: ...

@@ -6,33 +6,33 @@ from typing import Any, NamedTuple
 
 from google.adk.agents import Context
 
-from filrouge.state.run import Run
 
+class StartedCall(NamedTuple):
+    """A call of a model's reply, and the task that ADK runs it in."""
 
-class Place(NamedTuple):
     reply: tuple[str | None, ...]
     task: asyncio.Task[Any]
     keys: Collection[str] | None  # None unless the call is @atomic
     delegates: bool  # it runs other agents, whose calls are transactions of their own
 
-    def may_overlap(self, other: "Place") -> bool:
+    def may_overlap(self, other: "StartedCall") -> bool:
         if self.keys is not None and other.keys is not None:
             return set(self.keys).isdisjoint(other.keys)
         return self.delegates and other.delegates
 
 
 async def wait_for_earlier_calls(
-    run: Run, context: Context, keys: Collection[str] | None, *, delegates: bool
+    started: list[StartedCall], context: Context, keys: Collection[str] | None, *, delegates: bool
 ) -> None:
     """ADK starts a task for each call, in order. Waiting for it covers the call's callbacks."""
     task = asyncio.current_task()
     if task is None or context.node:
         return
     reply = context.invocation_id, context.branch, context.node_path, context.agent_name
-    place = Place(reply, task, keys, delegates)
-    run.places = [other for other in run.places if not other.task.done()]
-    earlier = [o.task for o in run.places if o.reply == reply and not place.may_overlap(o)]
-    run.places.append(place)
+    call = StartedCall(reply, task, keys, delegates)
+    started[:] = [other for other in started if not other.task.done()]
+    earlier = [o.task for o in started if o.reply == reply and not call.may_overlap(o)]
+    started.append(call)
     if earlier:
         await asyncio.wait(earlier)
         if any(other.cancelled() or other.exception() for other in earlier):

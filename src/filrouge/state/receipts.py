@@ -14,13 +14,15 @@ from pydantic_core import to_jsonable_python
 
 from filrouge.errors import InvalidState
 from filrouge.events.deltas import Writes, show_writes, temp_in
-from filrouge.store.session import Carried, Head
+from filrouge.store import ConversationLog
 
 MARKER = "temp:filrouge:receipt:"
 
 
 @dataclass
 class Receipt:
+    """What a call wrote and returned."""
+
     writes: Writes
     name: str | None = None
     call_id: str | None = None
@@ -37,24 +39,24 @@ class Receipt:
             raise InvalidState(f"The result of {self.name} cannot be stored: {error}") from None
 
 
-def open_receipts(head: Head) -> dict[str, Receipt]:
+def open_receipts(log: ConversationLog) -> dict[str, Receipt]:
     """By id, which sorts in the order of their commits."""
-    return {name: Receipt(**json.loads(body)) for name, body in sorted(head.receipts.items())}
+    return {name: Receipt(**json.loads(body)) for name, body in sorted(log.receipts.items())}
 
 
 def markers_in(delta: dict[str, Any]) -> list[str]:
     return [key.removeprefix(MARKER) for key in delta if str(key).startswith(MARKER)]
 
 
-def carry(head: Head, event: Event, receipt_ids: Iterable[str], later: Writes) -> None:
+def show_receipts(
+    log: ConversationLog, event: Event, receipt_ids: Iterable[str], later: Writes
+) -> None:
     """Make the event show these receipts' writes, then the `later` ones, which it will apply."""
-    settled = sorted(name for name in receipt_ids if name in head.receipts)
+    settled = sorted(name for name in receipt_ids if name in log.receipts)
     stored: Writes = {}
     for name in settled:
-        stored |= json.loads(head.receipts[name])["writes"]
+        stored |= json.loads(log.receipts[name])["writes"]
     temp = {k: v for k, v in temp_in(event.actions.state_delta).items() if not k.startswith(MARKER)}
     show_writes(event, stored | later, temp)
     if settled:
-        head.carried[event.id] = Carried(
-            {k: v for k, v in stored.items() if k not in later}, settled
-        )
+        log.settle_with(event, settled, {k: v for k, v in stored.items() if k not in later})

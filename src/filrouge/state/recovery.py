@@ -7,10 +7,8 @@ from google.adk.events import Event
 from google.genai import types
 
 from filrouge.events.deltas import OUR_NAME
-from filrouge.events.outline import Outline
-from filrouge.state.receipts import Receipt, carry, open_receipts
-from filrouge.state.run import Run
-from filrouge.store.appending import append
+from filrouge.state.receipts import Receipt, open_receipts, show_receipts
+from filrouge.store import ConversationLog
 
 _INTERRUPTED = "This call was interrupted."
 
@@ -42,21 +40,20 @@ def _outcome(call_id: str | None, receipts: dict[str, Receipt]) -> tuple[dict[st
     return response, list(inner)
 
 
-def put_results_back(run: Run, event: Event) -> None:
+def put_results_back(log: ConversationLog, event: Event) -> None:
     """Fill in the event's responses with the truth."""
-    receipts, settled = open_receipts(run.head), []
+    receipts, settled = open_receipts(log), []
     for response in event.get_function_responses():
         response.response, names = _outcome(response.id, receipts)
         settled += names
-    carry(run.head, event, settled, {})
+    show_receipts(log, event, settled, {})
 
 
-async def recover(run: Run, answered: Collection[str | None] = ()) -> None:
+async def recover(log: ConversationLog, answered: Collection[str | None] = ()) -> None:
     """Answer the calls left open, and put every committed write in an event."""
-    head = run.head
-    marks = Outline.parse(head.marks)
+    outline = log.outline
     replies: dict[tuple[Any, ...], list[types.Part]] = {}
-    for call_id, (name, *origin) in marks.calls.items():
+    for call_id, (name, *origin) in outline.calls.items():
         if call_id not in answered:
             response = types.FunctionResponse(id=call_id, name=name)
             replies.setdefault(tuple(origin), []).append(types.Part(function_response=response))
@@ -68,9 +65,9 @@ async def recover(run: Run, answered: Collection[str | None] = ()) -> None:
             isolation_scope=isolation_scope,
             content=types.Content(role="user", parts=parts),
         )
-        put_results_back(run, event)
-        await append(run.engine, run.session, [event])
-    if head.receipts:  # of callbacks, nodes and tools that answer later
-        event = Event(invocation_id=marks.invocation or "", author=OUR_NAME)
-        carry(head, event, head.receipts, {})
-        await append(run.engine, run.session, [event])
+        put_results_back(log, event)
+        await log.append(event)
+    if log.receipts:  # of callbacks, nodes and tools that answer later
+        event = Event(invocation_id=outline.invocation or "", author=OUR_NAME)
+        show_receipts(log, event, log.receipts, {})
+        await log.append(event)

@@ -6,64 +6,70 @@ import itertools
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from google.adk.agents import Context
 from google.adk.agents.readonly_context import ReadonlyContext
+from google.adk.events import Event
 from google.adk.sessions import Session
 
 from filrouge.adk.internals import invocation_of
 from filrouge.errors import ConfigurationError, InvalidState, StateConflict
 from filrouge.events.deltas import Writes
 from filrouge.events.values import encode_value
+from filrouge.state.approvals import ShownState
+from filrouge.state.branches import BranchWrites
+from filrouge.state.ordering import StartedCall
 from filrouge.state.receipts import Receipt
 from filrouge.state.tracking import GONE, GuardedState
-from filrouge.store import Store
-from filrouge.store.database import Change, Outcome, Write
-from filrouge.store.leases import Lease
-from filrouge.store.service import engine_of
-from filrouge.store.session import ABSENT, StoredSession
-
-if TYPE_CHECKING:
-    from filrouge.state.approvals import Cover
-    from filrouge.state.branches import Writer
-    from filrouge.state.ordering import Place
-    from filrouge.state.transaction import Transaction
+from filrouge.store import ABSENT, ConversationLog, Lease, Store, Write
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """`writer` is the other tool or agent that wrote `key`."""
+    """Two writes that met on `key`. `writer` is the other tool or agent."""
 
     key: str
     writer: str
 
 
+class OpenTransaction(Protocol):
+    """A call that has neither committed nor failed yet."""
+
+    context: Context
+    call_id: str | None
+
+    def see_writes_of_child(self, event: Event, writes: Writes) -> None: ...
+
+    async def commit(self, result: object) -> None: ...
+
+    async def abort(self) -> None: ...
+
+
 class Run:
-    def __init__(self, store: Store, session: StoredSession) -> None:
-        self.store = store
-        self.engine = engine_of(store)
-        self.session = session
-        self.head = session.head
-        self.state = session.state = GuardedState(session.state, self)
+    """One run of an agent on a stored conversation, whose state it guards."""
+
+    def __init__(self, log: ConversationLog) -> None:
+        self.log, self.session = log, log.session
+        self.state = self.session.state = GuardedState(self.session.state, self)
         self.stopped = False
         self.conflicts: list[Conflict] = []
-        self.transactions: list[Transaction] = []
-        self.places: list[Place] = []
-        self.writers: dict[str, list[Writer]] = {}
-        self.covers: dict[str, Cover] = {}
-        self.superseded: Writes = {}  # unflushed writes that a committed call has overwritten
+        self.transactions: list[OpenTransaction] = []
+        self.started_calls: list[StartedCall] = []
+        self.branch_writes = BranchWrites()
+        self.shown_states: dict[str, ShownState] = {}  # of requests that are in no event yet
         self._numbers = itertools.count()
 
     def conflict_on(self, key: str, writer: str | None = None) -> StateConflict:
-        writer = writer or self.head.cells.get(key, ABSENT).writer or "another writer"
+        writer = writer or self.log.keys.get(key, ABSENT).writer or "another writer"
         self.conflicts.append(Conflict(key, writer))
         return StateConflict(key, writer)
 
     def _supersede(self, key: str) -> None:
         value = self.state.unflushed.pop(key)
         with contextlib.suppress(InvalidState):  # its own event will say so
-            self.superseded[key] = None if value is GONE else encode_value(key, value)
-        self.head.restore(self.state, key)
+            self.state.superseded[key] = None if value is GONE else encode_value(key, value)
+        self.log.restore(key)
 
     async def commit(
         self,
@@ -75,22 +81,16 @@ class Run:
         """Store a call's writes with its receipt, and return the receipt's id."""
         if self.stopped:  # the call caught its cancellation and went on
             raise asyncio.CancelledError
-        receipt_id = f"{self.head.seq:09}{next(self._numbers):06}{secrets.token_hex(3)}"
-        body = receipt.dump()
-        change = Change(
-            self.head.address,
-            reads=dict(reads or {}),
-            writes=[Write(key, text, agent, receipt.name) for key, text in receipt.writes.items()],
-            receipt=(receipt_id, body),
+        receipt_id = f"{self.log.length:09}{next(self._numbers):06}{secrets.token_hex(3)}"
+        writes = [Write(key, text, agent, receipt.name) for key, text in receipt.writes.items()]
+
+        def supersede() -> None:
+            for key in self.state.unflushed.keys() & receipt.writes.keys():
+                self._supersede(key)
+
+        outcome = await self.log.commit_call(
+            (receipt_id, receipt.dump()), writes, reads or {}, lease, supersede
         )
-
-        def remember(outcome: Outcome) -> None:
-            if outcome.status in ("ok", "duplicate"):
-                self.head.receipts[receipt_id] = body
-                for key in self.state.unflushed.keys() & receipt.writes.keys():
-                    self._supersede(key)
-
-        outcome = await self.engine.commit(self.session, change, held=lease, then=remember)
         if outcome.status == "conflict":
             raise self.conflict_on(outcome.detail)
         if outcome.status == "blocked":
@@ -101,12 +101,13 @@ class Run:
 
 
 def run_of(session: Session) -> Run | None:
-    return session.state.run if isinstance(session.state, GuardedState) else None
+    run = session.state.run if isinstance(session.state, GuardedState) else None
+    return run if isinstance(run, Run) else None
 
 
 def store_of(context: ReadonlyContext) -> Store:
     run = run_of(context.session)
-    service = run.store if run else invocation_of(context).session_service
+    service = run.log.store if run else invocation_of(context).session_service
     if not isinstance(service, Store):
         raise ConfigurationError(
             f"The session service must be a filrouge Store, not {type(service).__name__}."

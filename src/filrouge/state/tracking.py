@@ -3,31 +3,28 @@
 import copy
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filrouge.events.deltas import Writes
 from filrouge.events.values import decode_value, encode_value, is_temp
-from filrouge.store.session import ABSENT, Cell
-
-if TYPE_CHECKING:
-    from filrouge.state.run import Run
+from filrouge.store import ABSENT, StoredKey
 
 GONE: Any = object()
 
 
-class View:
+class CallView:
     """A snapshot of the state, under one call's own writes."""
 
-    def __init__(self, state: "GuardedState", cells: Mapping[str, Cell]) -> None:
+    def __init__(self, state: "GuardedState", stored: Mapping[str, StoredKey]) -> None:
         self.state = state
         self.values: dict[str, Any] = {}
         self.reads: dict[str, int] = {}
         self.committed = False
         self._handed: dict[str, tuple[object, str]] = {}
-        self.refresh(cells)
+        self.refresh(stored)
 
-    def refresh(self, cells: Mapping[str, Cell]) -> None:
-        self._cells = dict(cells)
+    def refresh(self, stored: Mapping[str, StoredKey]) -> None:
+        self._stored = dict(stored)
         self._shared = dict(dict.items(self.state))
         self._unflushed = set(self.state.unflushed)
 
@@ -45,9 +42,9 @@ class View:
             return GONE
         if is_temp(key):
             return _private_copy(value)
-        cell = self._cells.get(key, ABSENT)
-        self.reads[key] = cell.version
-        text = cell.text
+        known = self._stored.get(key, ABSENT)
+        self.reads[key] = known.version
+        text = known.text
         if key in self._unflushed:
             text = None if value is GONE else encode_value(key, value)
         if text is None:
@@ -74,18 +71,19 @@ def _private_copy(value: Any) -> Any:
     return list(map(_private_copy, value)) if type(value) is list else value
 
 
-current_view: ContextVar[View | None] = ContextVar("filrouge_view", default=None)
+current_view: ContextVar[CallView | None] = ContextVar("filrouge_view", default=None)
 
 
 class GuardedState(dict[str, Any]):
     """`session.state`. Inside a call it is that call's view; elsewhere, an ordinary dict."""
 
-    def __init__(self, values: Mapping[str, Any], run: "Run") -> None:
+    def __init__(self, values: Mapping[str, Any], run: object) -> None:
         super().__init__(values)
         self.run = run
         self.unflushed: dict[str, Any] = {}  # written by a callback or node, in no event yet
+        self.superseded: Writes = {}  # unflushed writes that a committed call has overwritten
 
-    def _view(self) -> View | None:
+    def _view(self) -> CallView | None:
         view = current_view.get()
         return view if view and view.state is self and not view.committed else None
 
@@ -106,7 +104,7 @@ class GuardedState(dict[str, Any]):
             view.values[key] = value
             return
         self.unflushed[key] = value
-        self.run.superseded.pop(key, None)
+        self.superseded.pop(key, None)
         if value is GONE:
             super().pop(key, None)
         else:
@@ -155,8 +153,8 @@ class GuardedState(dict[str, Any]):
 class BoundState(GuardedState):
     """A call's view behind its own context: an executor's thread inherits no context variable."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: CallView) -> None:
         self._bound = view
 
-    def _view(self) -> View:
+    def _view(self) -> CallView:
         return self._bound

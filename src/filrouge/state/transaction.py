@@ -14,8 +14,8 @@ from filrouge.events.values import decode_value, is_temp
 from filrouge.state import approvals
 from filrouge.state.receipts import MARKER, Receipt
 from filrouge.state.run import Run, run_of
-from filrouge.state.tracking import GONE, BoundState, View, current_view
-from filrouge.store.leases import Lease
+from filrouge.state.tracking import GONE, BoundState, CallView, current_view
+from filrouge.store import Lease
 
 _current: ContextVar["Transaction | None"] = ContextVar("filrouge_transaction", default=None)
 
@@ -36,11 +36,13 @@ def enclose(context: Context) -> None:
 
 
 class Transaction:
+    """One call of a tool, a callback or a node, on its own view of the state."""
+
     def __init__(self, run: Run, context: Context, name: str, call_id: str | None = None) -> None:
         self.run, self.context, self.name, self.call_id = run, context, name, call_id
         self.lease: Lease | None = None
         self.keys: Collection[str] | None = None  # None unless the call is @atomic
-        self.view = View(run.state, run.head.cells)
+        self.view = CallView(run.state, run.log.keys)
         self._outer = current_transaction()
         self._delta_before = dict(context.actions.state_delta)
         _current.set(self)
@@ -60,11 +62,8 @@ class Transaction:
             raise ConfigurationError(
                 f"{self.name} would wait for keys that its caller {outer.name} holds."
             )
-        head = self.run.head
-        self.lease = await self.run.engine.leases.acquire(head.address, names, seen=[*head.seen])
-        assert self.lease.granted
-        head.absorb(self.run.state, self.lease.granted.keys, {})
-        self.view.refresh(head.cells)
+        self.lease = await self.run.log.hold_keys(names)
+        self.view.refresh(self.run.log.keys)
 
     def see_writes_of_child(self, event: Event, writes: Writes) -> None:
         """A node that this call runs commits by itself, and is no rival of the call's."""
@@ -104,7 +103,7 @@ class Transaction:
             receipt = Receipt(writes, self.name, self.call_id, self.call_id and result, inside)
             marker = await run.commit(receipt, self.context.agent_name, view.reads, self.lease)
         for key in self._delta_before:  # they leave the delta here, so no event will bring them
-            run.superseded.pop(key, None)
+            run.state.superseded.pop(key, None)
         for key in [key for key in delta if not is_temp(key) or key.startswith(DELETE_PREFIX)]:
             del delta[key]
         if marker:
@@ -115,7 +114,8 @@ class Transaction:
             elif is_temp(key) and key in delta:
                 dict.__setitem__(run.state, key, value)
         if asks or self.context.node:
-            run.covers[approvals.subject_of(self.context)] = approvals.cover(run.head, self.keys)
+            shown = approvals.shown_state(run.log, self.keys)
+            run.shown_states[approvals.subject_of(self.context)] = shown
 
     async def abort(self) -> None:
         if self not in self.run.transactions:
@@ -124,9 +124,7 @@ class Transaction:
         actions = self.context.actions
         actions.state_delta.clear()
         actions.state_delta.update(self._delta_before)
-        if (
-            self.call_id
-        ):  # the model must hear of the failure, and nothing must follow from the call
+        if self.call_id:  # the model must hear of the failure, and nothing must follow from it
             actions.transfer_to_agent = actions.escalate = actions.skip_summarization = None
             actions.requested_tool_confirmations.clear()
         await self._end()
@@ -143,7 +141,7 @@ class Transaction:
             self.run.transactions.remove(self)
             put_behind_state(self.context, self.context.session.state)
         if self.lease:
-            await self.run.engine.leases.release(self.lease)
+            await self.run.log.release(self.lease)
 
     def end_with_task(self) -> None:
         """ADK calls no hook when another callback raises, so watch the call's task."""

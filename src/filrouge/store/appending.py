@@ -11,10 +11,10 @@ from filrouge.events.values import check_name, encode_event
 from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
 from filrouge.store.engine import Engine, repeats
-from filrouge.store.session import ABSENT, Carried, Head, StoredSession
+from filrouge.store.session import ABSENT, Cursor, ShownReceipts, StoredSession
 
 TITLE_LENGTH = 80
-_NOTHING_CARRIED = Carried({}, ())
+_NO_RECEIPTS = ShownReceipts({}, ())
 
 
 class _Prepared(NamedTuple):
@@ -37,9 +37,9 @@ def title_of(event: Event) -> str | None:
     return " ".join(text.replace("\0", " ").split())[:TITLE_LENGTH] or None
 
 
-def _prepare(head: Head, event: Event) -> _Prepared:
+def _prepare(cursor: Cursor, event: Event) -> _Prepared:
     shown, writes = event, {}
-    stored, receipts = head.carried.get(event.id, _NOTHING_CARRIED)
+    stored, receipts = cursor.shown_receipts.get(event.id, _NO_RECEIPTS)
     if event.actions.state_delta:
         shown, writes = event.model_copy(), writes_of(event)
         # A plugin may have replaced the metadata that tells a deletion from None.
@@ -50,23 +50,23 @@ def _prepare(head: Head, event: Event) -> _Prepared:
     return _Prepared(event, shown, decoded, event_row(event, body), fresh, receipts)
 
 
-async def _marks_after(engine: Engine, head: Head, events: Sequence[Event]) -> Outline:
+async def _outline_after(engine: Engine, cursor: Cursor, events: Sequence[Event]) -> Outline:
     if any(event.actions.rewind_before_invocation_id for event in events):
-        return Outline.of([*await engine.events(head), *events])
-    marks = Outline.parse(head.marks)
-    for seq, event in enumerate(events, head.seq + 1):
-        marks.add(seq, event)
-    return marks
+        return Outline.of([*await engine.events(cursor), *events])
+    outline = Outline.parse(cursor.outline)
+    for seq, event in enumerate(events, cursor.seq + 1):
+        outline.add(seq, event)
+    return outline
 
 
 async def append(engine: Engine, session: StoredSession, events: Sequence[Event]) -> None:
-    head = session.head
+    cursor = session.cursor
     unique: dict[str, Event] = {}
     for event in events:
         if not event.partial:
             unique.setdefault(event.id, event)
-    batch = [_prepare(head, event) for event in unique.values()]
-    async with head.appending:
+    batch = [_prepare(cursor, event) for event in unique.values()]
+    async with cursor.appending:
         while batch:
             already_stored = await _append_new(engine, session, batch)
             if not already_stored:
@@ -77,34 +77,34 @@ async def append(engine: Engine, session: StoredSession, events: Sequence[Event]
 async def _append_new(
     engine: Engine, session: StoredSession, batch: list[_Prepared]
 ) -> dict[str, int] | None:
-    head = session.head
+    cursor = session.cursor
     events = [item.decoded for item in batch]
-    marks = await _marks_after(engine, head, events)
+    outline = await _outline_after(engine, cursor, events)
     updated = events[-1].timestamp
     change = Change(
-        head.address,
-        after_seq=head.seq,
+        cursor.address,
+        after_seq=cursor.seq,
         events=[item.row for item in batch],
-        marks=marks.dump(),
+        marks=outline.dump(),
         updated=updated,
-        listed=updated if marks.turn_start > head.seq else None,
+        listed=updated if outline.turn_start > cursor.seq else None,
         title=next(filter(None, map(title_of, events)), None),
         writes=[
             Write(key, text, _printable(item.decoded.author), _sole_tool(item.decoded), seq)
-            for seq, item in enumerate(batch, head.seq + 1)
+            for seq, item in enumerate(batch, cursor.seq + 1)
             for key, text in item.writes.items()
         ],
         settled=[receipt for item in batch for receipt in item.receipts],
-        turn=head.turn,
+        turn=cursor.turn,
     )
 
     def advance(outcome: Outcome) -> None:
         if outcome.status != "ok" and not repeats(change, outcome):
             return
-        head.marks, head.turn, session.last_update_time = change.marks or "{}", None, updated
+        cursor.outline, cursor.turn, session.last_update_time = change.marks or "{}", None, updated
         for item in batch:
-            head.seq += 1
-            engine.cache.add(head.token, head.seq, item.row.body, item.decoded)
+            cursor.seq += 1
+            engine.cache.add(cursor.token, cursor.seq, item.row.body, item.decoded)
             _show_in_session(session, item)
 
     outcome = await engine.commit(session, change, then=advance)
@@ -121,19 +121,19 @@ def _sole_tool(event: Event) -> str | None:
 
 
 def _show_in_session(session: StoredSession, item: _Prepared) -> None:
-    head, event = session.head, item.event
+    cursor, event = session.cursor, item.event
     given: dict[str, Any] = event.actions.state_delta
     dict.update(session.state, temp_in(given))
     for key, text in item.writes.items():
         # Keep the writer's own object, as ADK does: it may go on to change it in place.
-        is_current = text is not None and head.cells.get(key, ABSENT).text == text
+        is_current = text is not None and cursor.keys.get(key, ABSENT).text == text
         value = item.shown.actions.state_delta[key]
         if is_current and type(given[key]) in (dict, list) and given[key] == value:
             dict.__setitem__(session.state, key, given[key])
         else:
-            head.restore(session.state, key)
+            cursor.restore(session.state, key)
     event.actions, event.custom_metadata = item.shown.actions, item.shown.custom_metadata
     session.events.append(event)
-    head.carried.pop(event.id, None)
+    cursor.shown_receipts.pop(event.id, None)
     for receipt in item.receipts:
-        head.receipts.pop(receipt, None)
+        cursor.receipts.pop(receipt, None)

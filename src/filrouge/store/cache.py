@@ -57,6 +57,8 @@ class _Entry:
 
 
 class EventCache:
+    """The events that were last used, by conversation and position."""
+
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self.max_bytes = max_bytes
         self.size = 0

@@ -51,6 +51,8 @@ class Address(NamedTuple):
 
 
 class Write(NamedTuple):
+    """A key's new JSON text, or None to delete it, and who wrote it."""
+
     key: str
     value: str | None
     agent: str | None = None
@@ -59,12 +61,16 @@ class Write(NamedTuple):
 
 
 class NewEvent(NamedTuple):
+    """An event as it is stored, with its words for the search index."""
+
     event_id: str
     body: str
     words: str | None
 
 
 class Spend(NamedTuple):
+    """Tokens to add to the counts of a day."""
+
     day: str
     prompt_tokens: int
     completion_tokens: int
@@ -73,6 +79,8 @@ class Spend(NamedTuple):
 
 
 class TurnRow(NamedTuple):
+    """The record of a turn. One that runs, or whose process died, has no end and no summary."""
+
     first_seq: int
     turn_id: str
     message_id: str | None
@@ -81,6 +89,8 @@ class TurnRow(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """A request for a lease."""
+
     holder: str
     names: tuple[str, ...]
     seconds: float
@@ -124,7 +134,9 @@ Status = Literal[
 
 @dataclass(slots=True)
 class Outcome:
-    """`detail` by status: `duplicate`, event id to position; `fenced`, the holder; `conflict` and
+    """What became of a `Change`.
+
+    `detail` by status: `duplicate`, event id to position; `fenced`, the holder; `conflict` and
     `blocked`, the key; `queued`, the holders ahead, in order.
 
     `keys` holds (key, version, value, writer); a key that the change wrote comes without its value.
@@ -151,7 +163,7 @@ class Transaction(Protocol):
 
 
 class Database(Protocol):
-    """Connects and migrates on first use, and again after `close`. Any event loop may call it."""
+    """A backend. It connects and migrates on first use, and again after `close`, in any loop."""
 
     @property
     def dialect(self) -> Dialect: ...

@@ -19,11 +19,12 @@ from filrouge.store.database import (
     Change,
     Database,
     Outcome,
+    Scope,
     Write,
     event_row_id,
 )
 from filrouge.store.leases import Lease, Leases
-from filrouge.store.session import Head, StoredSession
+from filrouge.store.session import Cursor, StoredSession
 from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
 
@@ -48,6 +49,8 @@ def new_token() -> int:
 
 
 class Engine:
+    """A store's database, with its leases and its cache of events."""
+
     def __init__(self, db: Database, lease_seconds: float) -> None:
         self.db = db
         self.leases = Leases(db, lease_seconds)
@@ -58,44 +61,49 @@ class Engine:
         self, address: Address, state: Mapping[str, Any], created: float | None = None
     ) -> StoredSession:
         now = time.time() if created is None else created
-        session = StoredSession.at(Head(new_token(), 0, address, 0), now)
+        session = StoredSession.at(Cursor(new_token(), 0, address, 0), now)
         writes = [Write(key, text) for key, text in writes_in(state).items()]
         outcome = await self.commit(
             session, Change(address, create=True, updated=now, writes=writes)
         )
         if outcome.status == "exists":
             raise AlreadyExistsError(f"Session with id {address.session_id} already exists.")
-        session.head.sid = outcome.sid
+        session.cursor.sid = outcome.sid
         return session
 
     async def load(self, address: Address) -> StoredSession | None:
         """The session with its state, and no events yet."""
         rows = await self.db.fetch(
-            _LOAD, *address, *address.scope(0), *address.scope(1), *address, *address
+            _LOAD,
+            *address,
+            *address.scope(Scope.APP),
+            *address.scope(Scope.USER),
+            *address,
+            *address,
         )
         found = next((row for row in rows if row["kind"] == "session"), None)
         if found is None:
             return None
-        head = Head(found["token"], found["number"], address, found["sid"], found["body"])
-        head.receipts = {row["name"]: row["body"] for row in rows if row["kind"] == "receipt"}
-        session = StoredSession.at(head, found["updated"])
+        cursor = Cursor(found["token"], found["number"], address, found["sid"], found["body"])
+        cursor.receipts = {row["name"]: row["body"] for row in rows if row["kind"] == "receipt"}
+        session = StoredSession.at(cursor, found["updated"])
         keys = (row for row in rows if row["kind"] == "key")
-        head.absorb(
+        cursor.absorb(
             session.state, ((r["name"], r["number"], r["body"], r["writer"]) for r in keys), {}
         )
         return session
 
-    async def events(self, head: Head, seqs: Sequence[int] | None = None) -> list[Event]:
+    async def events(self, cursor: Cursor, seqs: Sequence[int] | None = None) -> list[Event]:
         """The events at these positions, in ascending order; all of them by default."""
-        seqs = range(1, head.seq + 1) if seqs is None else seqs
-        events: list[Any] = self.cache.lend(head.token, seqs)
+        seqs = range(1, cursor.seq + 1) if seqs is None else seqs
+        events: list[Any] = self.cache.lend(cursor.token, seqs)
         if all(events):
             return events
         missing = {seq: i for i, seq in enumerate(seqs) if events[i] is None}
         runs = list(_runs(missing))
         for start in range(0, len(runs), 100):
             bounds = [
-                event_row_id(head.sid, seq) for run in runs[start : start + 100] for seq in run
+                event_row_id(cursor.sid, seq) for run in runs[start : start + 100] for seq in run
             ]
             query = " UNION ALL ".join(
                 ["SELECT id, body FROM filrouge_events WHERE id BETWEEN ? AND ?"]
@@ -103,9 +111,9 @@ class Engine:
             )
             for row in await self.db.fetch(query, *bounds):
                 seq = row["id"] & SEQ_MASK
-                events[missing.pop(seq)] = self.cache.add(head.token, seq, row["body"])
+                events[missing.pop(seq)] = self.cache.add(cursor.token, seq, row["body"])
         if missing:
-            raise not_found(head.address)  # deleted while we were reading it
+            raise not_found(cursor.address)  # deleted while we were reading it
         return events
 
     async def commit(
@@ -122,30 +130,34 @@ class Engine:
         hold; with it, waiting could deadlock, so the outcome is `blocked`. A cancellation takes
         effect before the change is sent or after `then` has run, never between.
         """
-        head = session.head
-        if head.in_doubt:  # whatever came next could tell the model that the call wrote nothing
+        cursor = session.cursor
+        if cursor.in_doubt:  # whatever came next could tell the model that the call wrote nothing
             raise StoreUnavailable(
                 "The store failed during a tool's commit. The next turn will know if it landed."
             )
-        change.token = head.token
+        change.token = cursor.token
         while True:
             lease = held
             try:
                 outcome = await uninterrupted(self._send(session, change, lease, then))
                 if outcome.status == "blocked" and held is None:
                     keys = [write.key for write in change.writes]
-                    lease = await self.leases.acquire(head.address, keys)
+                    lease = await self.leases.acquire(cursor.address, keys)
                     outcome = await uninterrupted(self._send(session, change, lease, then))
             finally:
                 if lease:
                     await self.leases.release(lease)
             if outcome.status == "missing":
-                raise not_found(head.address)
+                raise not_found(cursor.address)
             if outcome.status == "stale":
                 raise StaleSessionError(
                     "The session has newer events than this copy of it. Load it again."
                 )
-            if outcome.status == "fenced" and head.lease and outcome.detail == head.lease.holder:
+            if (
+                outcome.status == "fenced"
+                and cursor.lease
+                and outcome.detail == cursor.lease.holder
+            ):
                 raise StaleSessionError(
                     "This turn no longer holds the conversation: it was stopped, or its process"
                     " was paused for longer than lease_seconds."
@@ -160,26 +172,28 @@ class Engine:
         lease: Lease | None,
         then: Callable[[Outcome], None] | None,
     ) -> Outcome:
-        head = session.head
-        change.seen = tuple(head.seen)
+        cursor = session.cursor
+        change.seen = tuple(cursor.seen)
         change.fences = {
-            **(head.lease.fence if head.lease else {}),
+            **(cursor.lease.fence if cursor.lease else {}),
             **(lease.fence if lease else {}),
         }
         change.release = [lease.holder] if lease else ()
         if change.events or change.receipt:
-            change.usage, head.usage = head.usage, []
+            change.usage, cursor.usage = cursor.usage, []
         with traced("filrouge.commit") as span:
             try:
                 outcome = await self.db.commit(change)
             except BaseException:
-                head.in_doubt |= change.receipt is not None
+                cursor.in_doubt |= change.receipt is not None
                 raise
             span.set_attribute("filrouge.commit.outcome", outcome.status)
         landed = outcome.status == "ok"
         if not landed and not repeats(change, outcome):
-            head.usage.extend(change.usage)
-        head.absorb(session.state, outcome.keys, {w.key: w.value for w in change.writes if landed})
+            cursor.usage.extend(change.usage)
+        cursor.absorb(
+            session.state, outcome.keys, {w.key: w.value for w in change.writes if landed}
+        )
         if landed and lease:
             self.leases.forget(lease)
         if then:
@@ -192,7 +206,7 @@ class Engine:
         if address.session_id:
             if (session := await self.load(address)) is None:
                 raise not_found(address)
-            token = session.head.token
+            token = session.cursor.token
         status = "fenced"
         while status == "fenced":
             lease = await self.leases.acquire(address, [write.key for write in writes])

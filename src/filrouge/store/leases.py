@@ -23,6 +23,8 @@ logger = logging.getLogger("filrouge")
 
 
 class Lease:
+    """A claim on some keys, or on a conversation's turn. It is held once it is `granted`."""
+
     def __init__(self, address: Address, names: Iterable[str]) -> None:
         self.address = address
         self.names = tuple(sorted(set(names)))
@@ -38,6 +40,8 @@ class Lease:
 
 
 class Leases:
+    """This process's leases: it waits for them, renews them and releases them."""
+
     def __init__(self, db: Database, seconds: float) -> None:
         self._db = db
         self.seconds = seconds

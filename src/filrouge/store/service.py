@@ -88,11 +88,11 @@ class Store(BaseSessionService):
         recent, after = (
             (config.num_recent_events, config.after_timestamp) if config else (None,) * 2
         )
-        seqs = range(1, session.head.seq + 1)
+        seqs = range(1, session.cursor.seq + 1)
         if recent == 0 or (recent is not None and after is None):
             seqs = seqs[max(len(seqs) - recent, 0) :]
         try:
-            events = await self._engine.events(session.head, seqs)
+            events = await self._engine.events(session.cursor, seqs)
         except SessionNotFoundError:
             return None
         if after is not None:
@@ -204,7 +204,7 @@ class Store(BaseSessionService):
         if stored.last_update_time > session.last_update_time:
             raise StaleSessionError("The session has newer events than this copy of it.")
         await appending.append(self._engine, stored, events)
-        for key in stored.head.cells:
+        for key in stored.cursor.keys:
             session.state.pop(key, None)
         session.state.update(stored.state)
         session.events.extend(stored.events)

@@ -15,16 +15,18 @@ from filrouge.store.database import Address, Spend, TurnRow, scope_of
 from filrouge.store.leases import Lease
 
 
-class Cell(NamedTuple):
+class StoredKey(NamedTuple):
+    """A key as the store has it. A deleted one has a version, and no JSON text."""
+
     version: int = 0
     text: str | None = None
     writer: str | None = None
 
 
-ABSENT = Cell()
+ABSENT = StoredKey()
 
 
-class Carried(NamedTuple):
+class ShownReceipts(NamedTuple):
     """Writes that an event shows but that are stored already, and the receipts that it settles."""
 
     writes: Writes
@@ -32,13 +34,15 @@ class Carried(NamedTuple):
 
 
 @dataclass
-class Head:
+class Cursor:
+    """How far one loaded copy has read a conversation. Only `store/` writes to it."""
+
     token: int
     seq: int
     address: Address = field(compare=False)
     sid: int = field(compare=False)
-    marks: str = field(default="{}", compare=False)
-    cells: dict[str, Cell] = field(default_factory=dict, compare=False, repr=False)
+    outline: str = field(default="{}", compare=False)
+    keys: dict[str, StoredKey] = field(default_factory=dict, compare=False, repr=False)
     seen: list[int] = field(default_factory=lambda: [0, 0, 0], compare=False)
     receipts: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     appending: asyncio.Lock = field(default_factory=asyncio.Lock, compare=False)
@@ -47,51 +51,55 @@ class Head:
     lease: Lease | None = field(default=None, compare=False)
     turn: TurnRow | None = field(default=None, compare=False)
     usage: list[Spend] = field(default_factory=list, compare=False)
-    carried: dict[str, Carried] = field(default_factory=dict, compare=False, repr=False)
+    shown_receipts: dict[str, ShownReceipts] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Head":
-        fields = self.token, self.seq, self.address, self.sid, self.marks
-        return Head(*fields, dict(self.cells), list(self.seen), dict(self.receipts))
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Cursor":
+        fields = self.token, self.seq, self.address, self.sid, self.outline
+        return Cursor(*fields, dict(self.keys), list(self.seen), dict(self.receipts))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Head, (self.token, self.seq, self.address, self.sid, self.marks, self.cells)
+        return Cursor, (self.token, self.seq, self.address, self.sid, self.outline, self.keys)
 
     def absorb(
         self, state: dict[str, Any], rows: Iterable[Sequence[Any]], own: Mapping[str, str | None]
     ) -> None:
         """Bring `state` up to date. Commits may be answered out of order, so versions decide."""
         for key, version, text, writer in rows:
-            if version <= self.cells.get(key, ABSENT).version:
+            if version <= self.keys.get(key, ABSENT).version:
                 continue
             text = own.get(key, text)
-            self.cells[key] = Cell(version, text, writer)
+            self.keys[key] = StoredKey(version, text, writer)
             self.seen[scope_of(key)] = max(self.seen[scope_of(key)], version)
             self.restore(state, key)
 
     def restore(self, state: dict[str, Any], key: str) -> None:
         # Through `dict`, because a guarded state would send the write to the running call.
-        if (text := self.cells.get(key, ABSENT).text) is None:
+        if (text := self.keys.get(key, ABSENT).text) is None:
             dict.pop(state, key, None)
         else:
             dict.__setitem__(state, key, decode_value(text))
 
 
 class StoredSession(Session):
-    _head: Head = PrivateAttr()
+    """ADK's session, with its cursor."""
+
+    _cursor: Cursor = PrivateAttr()
 
     @classmethod
-    def at(cls, head: Head, updated: float) -> "StoredSession":
-        app_name, user_id, session_id = head.address
+    def at(cls, cursor: Cursor, updated: float) -> "StoredSession":
+        app_name, user_id, session_id = cursor.address
         session = cls(id=session_id, app_name=app_name, user_id=user_id, last_update_time=updated)
-        session._head = head
+        session._cursor = cursor
         return session
 
     @property
-    def head(self) -> Head:
-        return self.__pydantic_private__["_head"]  # type: ignore[index, no-any-return]
+    def cursor(self) -> Cursor:
+        return self.__pydantic_private__["_cursor"]  # type: ignore[index, no-any-return]
 
     def __copy__(self) -> "StoredSession":
         # A copy must go stale when the original moves on, as any other reader would.
         twin = super().__copy__()
-        twin._head = copy.deepcopy(self.head)
+        twin._cursor = copy.deepcopy(self.cursor)
         return twin

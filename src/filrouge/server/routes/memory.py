@@ -6,9 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from filrouge.context.window import live_positions
 from filrouge.conversation.turn import Pending
-from filrouge.events.outline import Outline
 from filrouge.events.values import check_name
 from filrouge.server import shapes
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
@@ -42,18 +40,18 @@ async def events(
     before: Annotated[int | None, Query(ge=1)] = None,
 ) -> Json:
     """The latest events, oldest first, without rewound ones. Pass `next` as `before` for more."""
-    head = (await conversation.load()).head
-    live = live_positions(Outline.parse(head.marks), head.seq)
+    log = await conversation.load()
+    live = log.outline.live_positions(log.length)
     end = len(live) if before is None else bisect_left(live, before)
     start = max(end - limit, 0)
-    found = await conversation.server.engine.events(head, live[start:end])
+    found = await log.events(live[start:end])
     return Json({"events": list(map(event_json, found)), "next": live[start] if start else None})
 
 
 @router.get(SESSION + "/state", response_model=shapes.Snapshot)
 async def state(conversation: TheConversation) -> Json:
     """The session, `user:` and `app:` keys, and the calls that wait for an approval."""
-    session = await conversation.load()
+    session = (await conversation.load()).session
     return Json(redacted({"state": dict(session.state), "pending": await _pending(conversation)}))
 
 

@@ -88,6 +88,9 @@ async def timeline(engine: Engine, address: Address, last: int | None = None) ->
     """Rewound events are included, and say so."""
     if (session := await engine.load(address)) is None:
         raise InvalidInput(f"There is no conversation {address.session_id!r}.")
-    positions = range(1, session.head.seq + 1)[-(last or 0) :]
-    marks, events = Outline.parse(session.head.marks), await engine.events(session.head, positions)
+    positions = range(1, session.cursor.seq + 1)[-(last or 0) :]
+    marks, events = (
+        Outline.parse(session.cursor.outline),
+        await engine.events(session.cursor, positions),
+    )
     return [_step(seq, event, marks) for seq, event in zip(positions, events, strict=True)]

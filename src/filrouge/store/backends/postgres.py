@@ -30,6 +30,7 @@ from filrouge.store.database import (
     Dialect,
     Outcome,
     Row,
+    Scope,
     Transaction,
     scope_of,
 )
@@ -70,7 +71,7 @@ def _payload(change: Change, attempt: str | None) -> str:
         return (*address.scope(scope_of(key))[1:], key)
 
     exclusive = {scope_of(write.key) for write in change.writes}
-    exclusive.update(map(scope_of, claim.names if claim else ()), [2])
+    exclusive.update(map(scope_of, claim.names if claim else ()), [Scope.SESSION])
     scopes = sorted(exclusive.union(map(scope_of, change.reads)))
     fields: dict[str, Any] = {
         "locks": [(lock_id(*address.scope(level)), level in exclusive) for level in scopes],

@@ -1,0 +1,88 @@
+"""A conversation as it was at an earlier position: its keys then, or a whole copy."""
+
+import time
+from collections.abc import Sequence
+
+from google.adk.events import Event
+
+from filrouge.errors import InvalidInput
+from filrouge.events.deltas import Writes
+from filrouge.events.outline import Outline
+from filrouge.store.database import SEQ_BITS, Address, Database, Scope, event_row_id
+from filrouge.store.engine import new_token
+from filrouge.store.session import Cursor
+
+_SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
+
+
+async def session_keys_before(db: Database, address: Address, position: int) -> Writes:
+    rows = await db.fetch(
+        f"SELECT key, value FROM filrouge_key_log WHERE {_SCOPE} AND (key, version) IN"
+        f" (SELECT key, max(version) FROM filrouge_key_log WHERE {_SCOPE} AND seq < ?"
+        " GROUP BY key)",
+        *address,
+        *address,
+        position,
+    )
+    return {row["key"]: row["value"] for row in rows}
+
+
+async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: Address) -> None:
+    start, outline = len(earlier) + 1, Outline.of(earlier)
+    outline.requests.clear()  # one request must not be approved in two conversations
+    _, user, name = target
+    async with db.transaction() as tx:
+        now = time.time()
+        created = await tx.fetch(
+            "INSERT INTO filrouge_sessions (app_name, user_id, session_id, token, created, updated,"
+            " listed, last_seq, title, marks)"
+            " SELECT ?, ?, ?, ?, ?, ?, ?, ?, title, ? FROM filrouge_sessions WHERE sid = ?"
+            " RETURNING sid",
+            *target,
+            new_token(),
+            *[now] * 3,
+            start - 1,
+            outline.dump(),
+            cursor.sid,
+        )
+        sid = created[0]["sid"] if created else 0
+        copied = await tx.execute(
+            "INSERT INTO filrouge_events SELECT id + ?, app_name, ?, event_id, words, body"
+            " FROM filrouge_events WHERE id > ? AND id < ?",
+            (sid - cursor.sid) << SEQ_BITS,
+            user,
+            event_row_id(cursor.sid, 0),
+            event_row_id(cursor.sid, start),
+        )
+        if not created or copied != start - 1:
+            raise InvalidInput("The conversation was deleted while it was being forked.")
+        await tx.execute(
+            "INSERT INTO filrouge_turns SELECT ?, first_seq, app_name, ?, turn_id, message_id,"
+            " last_seq, summary FROM filrouge_turns WHERE sid = ? AND first_seq < ?",
+            sid,
+            user,
+            cursor.sid,
+            start,
+        )
+        await tx.execute(
+            "INSERT INTO filrouge_key_log SELECT app_name, ?, ?, key, version, written, ?, ?, seq,"
+            f" agent, tool, value FROM filrouge_key_log WHERE {_SCOPE} AND seq < ?",
+            *[user, name] * 2,
+            *cursor.address,
+            start,
+        )
+        await tx.execute(
+            "INSERT INTO filrouge_keys SELECT app_name, user_id, session_id, key, version,"
+            f" coalesce(tool, agent), value FROM filrouge_key_log AS entry WHERE {_SCOPE}"
+            f" AND version = (SELECT max(version) FROM filrouge_key_log WHERE {_SCOPE}"
+            " AND key = entry.key)",
+            *target,
+            *target,
+        )
+        if user != cursor.address.user_id:  # each conversation is its own user
+            await tx.execute(
+                "INSERT INTO filrouge_keys SELECT app_name, ?, session_id, key, version, writer,"
+                f" value FROM filrouge_keys WHERE {_SCOPE}",
+                user,
+                *cursor.address.scope(Scope.USER),
+            )
