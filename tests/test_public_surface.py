@@ -21,11 +21,12 @@ ERRORS = (
     "BudgetExceeded ConfigurationError ConversationBusy FilrougeError InvalidInput InvalidState"
     " MissingExtra ModelUnavailable StateConflict StoreUnavailable TurnTimeout"
 )
+RESULTS = "Conflict ModelCall Pending Quotation ToolCall Usage"
 OTHERS = "Application Budget ConversationRunner Key StateGuard Store Turn atomic run_agent_turn"
 
 
 def test_exports():
-    assert filrouge.__all__ == sorted(f"{ERRORS} {OTHERS}".split())
+    assert filrouge.__all__ == sorted(f"{ERRORS} {RESULTS} {OTHERS}".split())
     assert all(getattr(filrouge, name).__doc__ for name in filrouge.__all__)
     assert all(issubclass(getattr(filrouge, n), filrouge.FilrougeError) for n in ERRORS.split())
 

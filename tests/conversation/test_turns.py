@@ -6,6 +6,7 @@ import time
 
 import pytest
 from google.adk.apps import App
+from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.models import LlmResponse
 from google.adk.plugins import BasePlugin
 from google.adk.tools import ToolContext
@@ -339,3 +340,14 @@ async def test_spans(filrouge_store, monkeypatch):
     assert ("filrouge.turn", "invoke_workflow agent") in links
     ours = [dict(s.attributes) for s in spans.values() if s.name.startswith("filrouge")]
     assert "SECRET" not in str(ours)
+
+
+async def test_without_create_a_missing_conversation_is_an_error(store):
+    conv = talk(agent(), store, create=False)
+    with pytest.raises(SessionNotFoundError):
+        await conv.turn("Hello")
+    assert await store.get_session(**IDS) is None
+    await store.create_session(**IDS)
+    assert (await conv.turn("Hello")).response_text == "ok"
+    await conv.forget()
+    assert await conv.history() == []
