@@ -55,7 +55,7 @@ async def test_a_user_of_everything_is_exported_then_erased(filrouge, request):
         client = await visit(running, "zenobia")
         export = await filrouge.json("user", "export", "zenobia")
         assert traces_in(json.dumps(export).encode()) == [*TRACES, "upload"]
-        async with engine_of(running.hub.store).db.transaction(read_only=True) as tx:
+        async with engine_of(running.store).db.transaction(read_only=True) as tx:
             declared = {table for each in await stored_schemas(tx) for table in each.user_rows}
         assert {t for app in export["apps"] for t, found in app["tables"].items() if found} == (
             declared
@@ -74,7 +74,7 @@ async def test_pruning_takes_a_conversations_files_and_leaves_the_orders(on_sqli
         await visit(running, "zenobia")
         assert (await on_sqlite.json("prune", "--older-than", "0s", "--yes"))["count"] == 4
         assert not list(tmp_path.glob("cache/**/*.parquet"))
-        await running.hub.sweep()
+        await running.server.sweep()
     async with Store(on_sqlite.db) as store:
         data = await store.export_user(app_name="data", user_id="zenobia")
         shop = await store.export_user(app_name="shop", user_id="zenobia")

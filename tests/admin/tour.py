@@ -46,5 +46,5 @@ async def visit(site, user):
     (await dossier.upload("list.csv", b"name\nEchidna\n", kind="sanctions")).raise_for_status()
     (await dossier.send(SUPPLIER)).raise_for_status()
     # As an interrupted `filrouge diligence batch` leaves it.
-    await Archive(site.hub.store, "diligence", user).start_batch("0" * 64)
+    await Archive(site.store, "diligence", user).start_batch("0" * 64)
     return client

@@ -111,11 +111,11 @@ def refusal(response):
 
 
 class Site:
-    def __init__(self, url, hub, stack):
-        self.url, self.hub, self._stack = url, hub, stack
+    def __init__(self, url, server, stack):
+        self.url, self.server, self.store, self._stack = url, server, server.store, stack
 
     async def client(self, user=None, admin=False):
-        token = (await tokens.create(self.hub.store, user, admin=admin))[1] if user else None
+        token = (await tokens.create(self.store, user, admin=admin))[1] if user else None
         return await self._stack.enter_async_context(Client(self.url, user, token))
 
 

@@ -47,7 +47,7 @@ async def test_no_route_shows_an_answer_before_it_is_given(serve):
     question = Question(
         kind="short", prompt="Guess.", answers=answers, explanation="SECRET", notion="SECRET"
     )
-    await bank.add_file(site.hub.store, Path("riddles.gift"), [question])
+    await bank.add_file(site.store, Path("riddles.gift"), [question])
     talk = await (await site.client("alice")).start("tutor")
     asked = await talk.post("/tools/next_question", {"theme": "riddles"})
     assert "Guess." in asked.text

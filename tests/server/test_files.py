@@ -9,7 +9,7 @@ from tests.server.agents_in_code import Counter
 
 async def rows(site):
     tables = ("server_files", "server_chunks")
-    return [len(await site.hub.engine.db.fetch(f"SELECT 1 FROM {table}")) for table in tables]
+    return [len(await site.server.engine.db.fetch(f"SELECT 1 FROM {table}")) for table in tables]
 
 
 async def test_an_agent_reads_an_upload_as_an_artifact(serve, db_url):
@@ -42,7 +42,7 @@ async def test_a_users_export_has_their_files_and_no_one_elses(serve):
     content = b"x" * CHUNK_BYTES + b"end"
     for user, sent in [("alice", content), ("bob", b"other")]:
         await (await (await site.client(user)).start("counter")).upload("a.txt", sent)
-    tables = (await site.hub.store.export_user(app_name="counter", user_id="alice"))["tables"]
+    tables = (await site.store.export_user(app_name="counter", user_id="alice"))["tables"]
     chunks = sorted(tables["server_chunks"], key=lambda chunk: chunk["position"])
     assert [file["name"] for file in tables["server_files"]] == ["a.txt"]
     assert base64.b64decode("".join(chunk["base64"] for chunk in chunks)) == content
@@ -55,8 +55,8 @@ async def test_the_files_of_a_conversation_deleted_from_elsewhere_are_swept(serv
     for talk in (gone, kept):
         await talk.upload("a.txt", b"x")
     await gone.post("/artifacts", {"filename": "user:b.txt", "artifact": {"text": "x"}})
-    await site.hub.store.delete_session(app_name="counter", user_id="alice", session_id=gone.id)
-    await site.hub.sweep()
+    await site.store.delete_session(app_name="counter", user_id="alice", session_id=gone.id)
+    await site.server.sweep()
     assert await rows(site) == [2, 2]
     assert (await kept.get("/artifacts")).json() == ["a.txt", "user:b.txt"]
 
@@ -75,9 +75,9 @@ async def test_a_dataset_follows_its_user_to_another_machine_until_they_are_eras
     result = await talk.call("query", sql="SELECT sum(amount) FROM sales")
     assert (result["rows"], result["notices"]) == ([[42]], [])
 
-    await second.hub.sweep()
+    await second.server.sweep()
     assert list(cache.rglob("*.csv"))
-    await first.hub.store.erase_user(app_name="data", user_id="alice")
-    await second.hub.sweep()
+    await first.store.erase_user(app_name="data", user_id="alice")
+    await second.server.sweep()
     assert await rows(second) == [0, 0]
     assert [path for path in cache.rglob("*") if path.is_file()] == []

@@ -68,12 +68,12 @@ async def test_a_queued_turn_does_not_bring_back_an_erased_user(serve, db_url):
     running = asyncio.create_task(talk.send("running"))
     await until(lambda: counter.waiting)
     async with talk.client.stream("POST", "/run_sse", json=talk.body("queued")) as queued:
-        await server.hub.store.erase_user(app_name="counter", user_id="alice")
+        await server.store.erase_user(app_name="counter", user_id="alice")
         counter.go.set()
         await queued.aread()
     assert [frame["code"] for frame in frames(queued)] == ["not_found"]
     assert refusal(await running) == refusal(await talk.get()) == (404, "not_found")
-    assert await apps_of_user(server.hub.engine.db, "alice") == [TOKENS_APP]
+    assert await apps_of_user(server.server.engine.db, "alice") == [TOKENS_APP]
 
 
 async def test_a_rejected_call_does_not_run_and_two_approvals_pay_once(serve):

@@ -73,7 +73,7 @@ async def visit(tabs, servers, monkeypatch, tmp_path):
 
         async def start(app=None, *, scripted=False, phone=False, signed_in=True):
             server, user = servers[scripted], f"é {uuid.uuid4().hex[:8]}#?"
-            _, token = await tokens.create(server.hub.store, user)
+            _, token = await tokens.create(server.store, user)
             me = await stack.enter_async_context(Visitor(tabs[phone], server, user, token))
             await me.page.goto(f"{server.url}/#token={token}" if signed_in else server.url)
             if app:

@@ -42,7 +42,7 @@ async def test_every_kind_of_question_is_answered_and_charted(visit, servers):
         Question(kind=kind, prompt=f"{kind} {MARKUP}", answers=answers, notion=kind, level=3)
         for kind, answers in ANSWERS.items()
     ]
-    await bank.add_file(servers[0].hub.store, Path("kinds.gift"), questions)
+    await bank.add_file(servers[0].store, Path("kinds.gift"), questions)
     me, seen = await visit("tutor"), []
     await expect(me.page.get_by_label("Message")).to_have_count(0)
     for number in range(len(ANSWERS)):

@@ -31,7 +31,7 @@ _DEEPEST_CALL = 12
 
 @dataclass
 class Effects:
-    """In a key, `*` is a part that is computed at run time."""
+    """The state keys that some code touches. In a key, `*` is a part computed at run time."""
 
     writes: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)

@@ -24,6 +24,8 @@ _ALWAYS_UNSEEN = (
 
 @dataclass(frozen=True)
 class Problem:
+    """One finding: its kind, its place and its message."""
+
     code: str
     where: str
     message: str
@@ -34,6 +36,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Report:
+    """What the checker found."""
+
     problems: tuple[Problem, ...]
     unseen: tuple[str, ...]
     """What the checker could not tell."""

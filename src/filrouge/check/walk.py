@@ -64,6 +64,8 @@ class Step:
 
 @dataclass
 class Facts:
+    """What the walk noted, for the rules to judge."""
+
     reads: list[Read] = field(default_factory=list)
     writers: dict[str, str] = field(default_factory=dict)
     """For each key, the first place that writes it."""

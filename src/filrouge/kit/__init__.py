@@ -1,1 +1,1 @@
-"""What any application may use: tables, texts, pages, the terminal, and command options."""
+"""What any application may use: tables, texts, pages, the terminal, options, and the server."""

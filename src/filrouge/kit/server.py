@@ -17,6 +17,8 @@ State = dict[str, Any]
 
 
 class _User(Protocol):
+    """One user's data in the application."""
+
     @property
     def store(self) -> Store: ...
     @property

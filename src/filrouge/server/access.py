@@ -36,6 +36,8 @@ def host_name(host: str) -> str | None:
 
 
 class Access:
+    """The checks on a request's origin, its caller and their rate."""
+
     def __init__(self, config: Config, store: Store) -> None:
         self._config, self._store = config, store
         self._hosts = {host_name(host) for host in (config.host, *config.allowed_hosts)} - {None}

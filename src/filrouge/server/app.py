@@ -35,6 +35,8 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 
 
 class _Api(FastAPI):
+    """FastAPI, with the bearer token in its OpenAPI document."""
+
     def openapi(self) -> dict[str, Any]:
         spec = super().openapi()
         spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

@@ -37,7 +37,7 @@ def _described(file: StoredFile) -> ArtifactVersion:
 
 
 class Artifacts(BaseArtifactService):
-    """An artifact is bytes, or text, which is a file with no MIME type."""
+    """ADK's artifacts, kept as files. A text artifact is a file with no MIME type."""
 
     def __init__(self, files: Files) -> None:
         self._files = files

@@ -8,7 +8,7 @@ MEGABYTE = 1_000_000
 
 @dataclass(frozen=True)
 class Limits:
-    """Rates and queues are counted in each process."""
+    """The sizes and rates past which a request is refused. Each process counts its own rates."""
 
     body_bytes: int = MEGABYTE
     upload_bytes: int = 50 * MEGABYTE
@@ -23,6 +23,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class Config:
+    """The options of `filrouge serve`."""
+
     db: str
     folders: tuple[str, ...] = ()
     only: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Work that outlives its request: a client that leaves cancels nothing."""
+"""The queue of turns, which outlive their request: a client that leaves cancels nothing."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class TurnQueue:
-    """It counts what runs or waits here. The order comes from the conversation's lease."""
+    """The turns under way in this process. The conversation's lease gives their order."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

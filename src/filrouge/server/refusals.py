@@ -29,6 +29,8 @@ _KNOWN: list[tuple[type[Exception], int, str]] = [
 
 
 class Refusal(Exception):
+    """An error as a client gets it."""
+
     def __init__(
         self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
     ) -> None:

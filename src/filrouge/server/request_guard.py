@@ -28,6 +28,8 @@ _HEADERS = {
 
 
 class RequestGuard:
+    """The middleware that signs a caller in, bounds the body and adds the security headers."""
+
     def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
         self._app, self._access, self._limits = app, access, limits
 

@@ -53,6 +53,8 @@ def uvicorn_config(app: FastAPI | str, config: Config, workers: int = 1) -> uvic
 
 
 class _Supervisor(Multiprocess):
+    """Uvicorn's supervisor of workers, which closes the port as soon as it is told to stop."""
+
     def terminate_all(self) -> None:
         # Or new clients would wait, unanswered, until the last turn ends.
         for listener in self.sockets:

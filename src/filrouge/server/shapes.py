@@ -15,7 +15,7 @@ State = dict[str, Any]
 
 
 class Shape(BaseModel):
-    """As in ADK, a field is read in camelCase or snake_case, and null stands for absent."""
+    """A body. As in ADK, a field is read in camelCase or snake_case, and null means absent."""
 
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
@@ -26,6 +26,8 @@ class Shape(BaseModel):
 
 
 class Closed(Shape):
+    """A body that refuses unknown fields."""
+
     model_config = ConfigDict(extra="forbid", val_json_bytes="base64")
 
 
@@ -177,7 +179,7 @@ class Snapshot(Shape):
 
 
 class KeyWrite(Shape):
-    """`hidden` says that the value is left out, because another user wrote it."""
+    """One write of a key. `hidden` says that another user wrote it, so its value is left out."""
 
     time: float
     value: Any = None

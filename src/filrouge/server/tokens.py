@@ -19,12 +19,16 @@ _PREFIX = "flr_"
 
 @dataclass(frozen=True)
 class Identity:
+    """A signed-in caller."""
+
     user: str
     admin: bool = False
 
 
 @dataclass(frozen=True)
 class Token:
+    """An access token's record, without its secret."""
+
     id: str
     user: str
     admin: bool

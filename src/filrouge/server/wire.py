@@ -5,7 +5,7 @@ from typing import Any
 
 import pydantic_core
 
-# ADK does not export these. tests/server/test_dialect.py fails if they move or change.
+# Not exported by ADK. tests/server/test_adk_compatibility.py fails if they move or change.
 from google.adk.auth.auth_credential import _redact_credential_secrets
 from google.adk.events import Event
 from google.adk.events._internal_metadata import public_event, public_session

@@ -271,7 +271,7 @@ def test_text_stays_text_in_the_terminal_and_the_page(tmp_path):
     assert run(tmp_path / "a.csv", "--html", tmp_path / "a.csv").exit_code == 2
 
 
-def test_penguins(profile, samples):
+def test_a_real_file_with_missing_values(profile, samples):
     figures = profile(samples / "data/penguins_raw.csv")
     mass = figures["by"]["Body Mass (g)"]
     assert (figures["rows"], len(figures["by"]), figures["by"]["Sex"]["missing"]) == (344, 17, 11)
@@ -285,7 +285,7 @@ def test_a_real_file_with_no_header(profile, samples):
     assert (figures["rows"], len(figures["by"])) == (238, 12)
 
 
-def test_mayotte(profile, samples):
+def test_a_real_french_file_keeps_its_codes_as_text(profile, samples):
     figures = profile(samples / "data/insee_mayotte.csv")
     assert (figures["rows"], len(figures["by"]), len(figures["empty_columns"])) == (17, 10, 4)
     assert figures["by"]["CODREG"]["top"] == [{"value": "06", "count": 17}]

@@ -3,7 +3,7 @@ from pathlib import Path
 from filrouge import ConversationRunner
 from filrouge.apps.shop import catalogue, orders, tickets
 from filrouge.apps.shop.agent import build_app
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.importing import browsing, import_catalogue
 from filrouge.apps.shop.schema import SHOP
 

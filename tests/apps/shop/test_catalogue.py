@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from filrouge.apps.shop import importing
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.importing import browsing, import_catalogue
 from filrouge.apps.shop.rules import Item
 from filrouge.apps.shop.schema import SHOP

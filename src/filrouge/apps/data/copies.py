@@ -24,6 +24,8 @@ _LAYOUT = 2  # raise it when the reading changes, so that older copies are rebui
 
 @dataclass(frozen=True)
 class Copy:
+    """A file's typed copy in the cache, with its profile."""
+
     parquet: str
     select: str
     figures: dict[str, Any]

@@ -22,7 +22,7 @@ MAX_DATASETS = 50
 
 
 class Dataset(BaseModel):
-    """No row of it is here. One that the user only described has no table and no file."""
+    """A dataset's shape, without any row. One that was only described has no table or file."""
 
     rows: int
     column_count: int

@@ -25,6 +25,8 @@ _drawing = threading.Lock()  # Matplotlib's font cache is not thread-safe
 
 @dataclass(frozen=True)
 class Plot:
+    """The points to draw, and what they were reduced from."""
+
     kind: str
     x: str
     y: str

@@ -23,7 +23,7 @@ _CELL_CHARACTERS = 500
 
 
 class Refused(Exception):
-    pass
+    """A query that is not allowed."""
 
 
 def connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:

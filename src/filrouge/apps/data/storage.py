@@ -39,6 +39,8 @@ DATA = Schema(
 
 @dataclass(frozen=True)
 class OpenedFile:
+    """A file that a user has opened: where it is, and how to read it."""
+
     id: str
     name: str
     path: Path

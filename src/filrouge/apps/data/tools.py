@@ -22,6 +22,8 @@ COLUMNS_PROFILED = 100
 
 
 class Analyst:
+    """The three tools, with the language that they speak by default."""
+
     def __init__(self, lang: str) -> None:
         self._default_lang = lang
 

@@ -49,7 +49,7 @@ def filed_under(key: str, demo: bool) -> str:
 
 @dataclass(frozen=True)
 class Archive:
-    """One user's rows."""
+    """One user's rows in the tables of dossiers, batches and lists."""
 
     database: Store | Context
     app_name: str

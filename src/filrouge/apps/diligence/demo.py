@@ -22,6 +22,8 @@ _CLAUSES = ("GDPR / RGPD art. 28", "Attestation URSSAF", "ISO 27001")
 
 @dataclass(frozen=True)
 class DemoSupplier:
+    """A fictional supplier, and what the sources say of it."""
+
     siren: str
     name: str
     story: tuple[str, str]

@@ -43,6 +43,8 @@ class Fact(BaseModel):
 
 
 class Findings(BaseModel):
+    """What one researcher found, and what it could not check."""
+
     facts: list[Fact] = []
     gaps: list[Fact] = []
     """What could not be checked, and why. Findings with a gap are never clear."""

@@ -11,6 +11,8 @@ from filrouge.apps.diligence.scoring import Assessment
 
 
 class Dossier(BaseModel):
+    """The supplier that a conversation is vetting, and how it was asked for."""
+
     asked: str
     """`Supplier.key` of the request."""
     number: str
@@ -32,6 +34,8 @@ class Dossier(BaseModel):
 
 
 class Candidate(BaseModel):
+    """A company that a name may mean."""
+
     siren: str
     name: str
     address: str
@@ -46,7 +50,7 @@ class Unresolved(BaseModel):
 
 
 class ListsReference(BaseModel):
-    """Uploaded sanctions lists are too large for state: they wait in the archive."""
+    """The name of uploaded sanctions lists. They are too large for state, so are in the archive."""
 
     digest: str
     files: list[str]

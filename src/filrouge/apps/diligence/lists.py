@@ -27,6 +27,8 @@ def pack(lists: Sequence[SanctionsList]) -> tuple[ListsReference, str]:
 
 
 class Lists:
+    """The screens of the sanctions lists in use."""
+
     def __init__(self, own: Sequence[SanctionsList]) -> None:
         self.digest = pack(own)[0].digest
         self._own = [Screen(own)] if own else []

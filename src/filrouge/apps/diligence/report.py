@@ -15,12 +15,16 @@ _BOOKKEEPING = {"notices", "screened", "notes_read", "confidential"}
 
 
 class Identity(BaseModel):
+    """The name and numbers of a report's supplier."""
+
     name: Line
     siren: str | None
     siret: str | None
 
 
 class Summary(BaseModel):
+    """A report's prose, with its origin and the outcome of its review."""
+
     text: str
     origin: Literal["template", "model"]
     approved: bool | None = None
@@ -31,11 +35,15 @@ class Summary(BaseModel):
 
 
 class StatusChange(BaseModel):
+    """A check's status in the previous report, and in this one."""
+
     before: Status
     after: Status
 
 
 class Changes(BaseModel):
+    """What differs from the previous report on this supplier."""
+
     since: str
     previous_score: int
     previous_band: Band
@@ -51,6 +59,8 @@ class Snapshot(Assessment):
 
 
 class Report(Snapshot):
+    """The result of a dossier: its assessment, its summary and what has changed."""
+
     supplier: Identity
     lang: Language
     fictional: bool

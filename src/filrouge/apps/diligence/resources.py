@@ -19,6 +19,8 @@ from filrouge.kit.texts import Language
 
 @dataclass
 class Resources:
+    """The sources, the lists and the default language of one workflow."""
+
     live_sources: Sources
     lists: Lists
     default_lang: Language

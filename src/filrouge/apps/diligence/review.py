@@ -44,6 +44,8 @@ _SCORE = re.compile(
 
 @dataclass(frozen=True)
 class _Figure:
+    """A number as a draft writes it."""
+
     text: str
     value: float
     unit: str

@@ -51,6 +51,8 @@ BANDS: tuple[tuple[int, Band], ...] = ((75, "critical"), (50, "high"), (25, "med
 
 
 class Check(BaseModel):
+    """One researcher's facts and gaps, with the status and points that they give."""
+
     status: Status
     points: int
     facts: list[Fact]
@@ -58,6 +60,8 @@ class Check(BaseModel):
 
 
 class Risk(BaseModel):
+    """The score, its band, and what was not checked."""
+
     score: int
     band: Band
     points: int
@@ -67,6 +71,8 @@ class Risk(BaseModel):
 
 
 class Assessment(BaseModel):
+    """The risk, and the checks that it is computed from."""
+
     risk: Risk
     checks: dict[str, Check]
 

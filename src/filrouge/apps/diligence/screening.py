@@ -27,6 +27,8 @@ _FRANCE = sound("france")
 
 @dataclass(frozen=True)
 class Hit:
+    """A listed entry whose name is close to one that was screened."""
+
     listed: Listed
     matched_name: str
     source: SanctionsList
@@ -35,6 +37,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class _Name:
+    """One name of a listed entry, cut into words."""
+
     text: str
     words: tuple[str, ...]
     listed: Listed

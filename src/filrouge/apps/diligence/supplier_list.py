@@ -29,6 +29,8 @@ _FILES: dict[str, list[str]] = {"balance_sheet": [], "checklist": [], "notes_fil
 
 @dataclass
 class Entry:
+    """One line of the list, and what became of it."""
+
     line: int
     text: str
     supplier: Supplier | None = None

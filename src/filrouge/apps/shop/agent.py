@@ -39,6 +39,8 @@ _CART = "The cart, as SKU: quantity (blank if nothing was ever added): {cart?}"
 
 
 class ShopAgent(LlmAgent):
+    """The assistant's agent, with the settings that its tools and its runner read."""
+
     language: Language = "en"
     """That of the fixed texts, in a conversation with no `lang` key."""
     plugins: list[BasePlugin] = Field(default_factory=list, exclude=True)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from filrouge.apps.shop import catalogue, demo, words
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.rules import Item
 from filrouge.apps.shop.schema import SHOP, fetch_among, to_json
 from filrouge.sql import Transaction
@@ -28,6 +28,8 @@ _COLUMNS = (
 
 @dataclass
 class _Changes:
+    """The rows that one import writes or removes."""
+
     removed: list[tuple[str]] = field(default_factory=list)
     items: list[tuple[object, ...]] = field(default_factory=list)
     stock: list[tuple[str, int | None]] = field(default_factory=list)

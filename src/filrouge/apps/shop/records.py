@@ -11,6 +11,8 @@ APP_NAME = "shop"
 
 
 class Customer(NamedTuple):
+    """A user of one app, who owns orders and tickets."""
+
     app_name: str
     user_id: str
 
@@ -34,6 +36,8 @@ class Summary:
 
 @dataclass(frozen=True)
 class Order:
+    """An order that has been placed or imported."""
+
     id: str
     customer: Customer
     summary: Summary

@@ -23,6 +23,8 @@ class Refusal(Exception):
 
 @dataclass(frozen=True)
 class Settings:
+    """The merchant's currency, and their limits on an order."""
+
     currency: str = "EUR"
     max_quantity: int = 5
     ceiling_cents: int = 1000_00
@@ -71,6 +73,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Line:
+    """One item of an order, with its quantity and its price."""
+
     sku: str
     name: str
     quantity: int

@@ -15,7 +15,7 @@ MAX_CELLS = 20_000_000
 
 @dataclass(frozen=True)
 class TableOptions:
-    """Each field overrides one detection; None leaves it to the reader."""
+    """How to read a table. Each field overrides one detection; None leaves it to the reader."""
 
     encoding: str | None = None
     delimiter: str | None = None

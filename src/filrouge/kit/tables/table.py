@@ -12,7 +12,7 @@ from filrouge.kit.tables.options import DateOrder, DecimalMark, TableOptions
 
 
 class BadCell(InvalidInput):
-    """One row cannot be used; the others can."""
+    """The fault of one row, which leaves the others usable."""
 
     def __init__(self, name: str, line: int, reason: str) -> None:
         super().__init__(name, line, reason)
@@ -25,6 +25,8 @@ class BadCell(InvalidInput):
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a table, as text."""
+
     line: int  # where it starts in the file, or its number in the sheet
     cells: tuple[str, ...]  # trimmed, one for each of the table's columns
     _columns: Mapping[str, int] = field(repr=False, compare=False)
@@ -40,6 +42,8 @@ class Row:
 
 @dataclass
 class Table:
+    """A file's rows, and how they were read."""
+
     name: str
     header: tuple[str, ...]  # as written; empty texts when there is none
     header_line: int | None

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Keyboard:
+    """The source of the user's lines."""
+
     def __init__(self) -> None:
         self.interactive = sys.stdin.isatty()
         self._editor: PromptSession[str] | None = None

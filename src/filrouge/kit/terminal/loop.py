@@ -1,4 +1,4 @@
-"""Read a line, run its command or its turn, settle approvals, and again."""
+"""The terminal's loop: read a line, run its command or its turn, settle approvals, and again."""
 
 import asyncio
 import os
@@ -53,6 +53,8 @@ _TEXTS = Texts(
 
 @dataclass(frozen=True)
 class _Command:
+    """A slash command."""
+
     arguments: str
     summary: str
     run: Handler

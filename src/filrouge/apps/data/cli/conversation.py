@@ -55,6 +55,8 @@ async def converse(
 
 
 class _AnalystTerminal:
+    """The analyst's terminal, and its slash commands."""
+
     def __init__(
         self,
         conv: ConversationRunner,

@@ -82,6 +82,8 @@ def workbook_source(path: Path, name: str, options: ReadOptions, scratch: Path) 
 
 
 class _Layout:
+    """Where a grid's header, data and footer are."""
+
     def __init__(
         self, records: Iterable[Record], name: str, options: ReadOptions, width: int = 0
     ) -> None:

@@ -21,10 +21,12 @@ _MAX_THREADS = 4  # each holds its own buffers
 
 
 class Stopped(Exception):
-    """Nobody waits for the job any more."""
+    """Raised in a job that nobody waits for any more."""
 
 
 class Job:
+    """One reading's DuckDB connection, its progress, and the means to stop it."""
+
     def __init__(self) -> None:
         self._db: DuckDBPyConnection | None = None
         self._start = self._end = 0.0

@@ -29,6 +29,8 @@ _IDENTIFIERS = {
 
 @dataclass(frozen=True)
 class Kind:
+    """A column's type, the reason for it, and how its values are written."""
+
     type: Literal["text", "integer", "number", "date", "datetime", "boolean", "empty"]
     # Why it stays text. An ambiguous column is still searched for a value that settles it.
     reason: Literal["identifier", "decimal", "date_order", "stray", "mixed"] | None = None

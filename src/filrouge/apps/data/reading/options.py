@@ -12,6 +12,8 @@ TYPES = ("text", "number", "date", "boolean")
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """How to read a dataset. What is left unset is detected."""
+
     table: TableOptions = field(default_factory=TableOptions)
     format: Literal["csv", "xlsx", "parquet", "jsonl"] | None = None
     types: Mapping[str, str] = field(default_factory=dict)  # column -> one of TYPES

@@ -23,6 +23,8 @@ _SLICE = 25
 
 @dataclass(frozen=True)
 class Profile:
+    """A file's figures, and the SELECT that reads its typed copy."""
+
     figures: dict[str, Any]  # what `--json` prints
     select: str  # the copy's columns under their names, for a SELECT
 

@@ -39,6 +39,8 @@ class Skipped:
 
 @dataclass
 class Source:
+    """A file's rows, as something that DuckDB can scan."""
+
     scan: str  # SQL, with text columns r0, r1… that are never NULL
     header: list[str]
     read_as: dict[str, Any]

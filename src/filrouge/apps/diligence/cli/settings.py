@@ -71,6 +71,8 @@ output_options = _together(
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of one diligence command."""
+
     db: str
     user: str
     as_json: bool

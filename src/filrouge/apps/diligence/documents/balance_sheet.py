@@ -70,6 +70,8 @@ class _Amount(NamedTuple):
 
 
 class BalanceSheet(File):
+    """One year's amounts, by item."""
+
     year: int | None = None
     items: dict[str, float]
 

@@ -37,11 +37,15 @@ _BOX = re.compile(r"\s*(?:[-*+]\s*|\d+[.)]\s*)?(?:\[([ xX]?)\]|([☐☑☒]))\s*
 
 
 class Item(BaseModel):
+    """One line of a checklist, and its answer."""
+
     text: Line
     answer: Answer
 
 
 class Checklist(File):
+    """The contract items that the buyer has asked for."""
+
     items: list[Item]
 
 

@@ -13,6 +13,8 @@ MAX_DOCUMENT_BYTES = 5_000_000
 
 
 class File(BaseModel):
+    """A file that a fact can cite."""
+
     name: Line
     date: str
 

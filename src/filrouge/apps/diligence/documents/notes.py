@@ -24,6 +24,8 @@ _DENIAL = re.compile(r"\b(?:no|not|never|without|aucune?|pas|sans|jamais|ni)\b(?
 
 
 class Notes(File):
+    """The passages that are kept from one file of notes."""
+
     excerpt: str
     """The opening, for the model to read."""
     adverse: list[Line]

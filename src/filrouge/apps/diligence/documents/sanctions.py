@@ -40,6 +40,8 @@ _ALIAS_IN_REMARKS = re.compile(r"\b[afn]\.k\.a\.,?\s['‘’]([^;]{1,300}?)['’
 
 
 class Listed(BaseModel):
+    """One entry of a sanctions list, under all its names."""
+
     id: str
     names: list[str]
     """The main name, then the aliases."""
@@ -48,6 +50,8 @@ class Listed(BaseModel):
 
 
 class SanctionsList(File):
+    """The entries of one sanctions file."""
+
     entries: list[Listed]
 
 

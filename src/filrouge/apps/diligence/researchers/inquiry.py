@@ -17,6 +17,8 @@ from filrouge.kit.texts import Language
 
 @dataclass
 class Inquiry:
+    """The supplier to research, with the sources and the buyer's documents."""
+
     supplier: Supplier
     lang: Language
     today: date

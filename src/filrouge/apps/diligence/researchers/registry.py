@@ -1,4 +1,4 @@
-"""Does the company exist, and is it still open?"""
+"""The researcher of the register: whether the company exists, and is still open."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -12,7 +12,7 @@ from filrouge.apps.diligence.sources.registry import REGISTRY_URL, Registry
 
 @dataclass(frozen=True)
 class Sources:
-    """Shared by every dossier of a process, so that together they keep to the rate limits."""
+    """The two clients. A process's dossiers share them, and so keep to the rate limits together."""
 
     registry: Registry
     bodacc: Bodacc

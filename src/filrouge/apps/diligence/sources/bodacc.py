@@ -36,6 +36,8 @@ Nested = Annotated[dict[str, Any], BeforeValidator(_unpack)]
 
 
 class Notice(Record):
+    """One legal notice."""
+
     id: Line = ""
     published_on: date = Field(alias="dateparution")
     family: str = Field("", alias="familleavis")
@@ -85,7 +87,7 @@ def _sirens(block: dict[str, Any]) -> set[str]:
 
 
 class PartlyRead(SourceDown):
-    """`notices` are the latest ones, perhaps none."""
+    """An outage in the middle of the pages. `notices` are the latest ones, perhaps none."""
 
     def __init__(self, reason: str, notices: list[Notice]) -> None:
         super().__init__(reason)
@@ -98,6 +100,8 @@ class _Page(BaseModel):
 
 
 class Bodacc:
+    """The client of BODACC."""
+
     def __init__(
         self, url: str, patience_seconds: float, transport: httpx.AsyncBaseTransport | None
     ) -> None:

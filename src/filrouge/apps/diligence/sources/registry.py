@@ -54,13 +54,15 @@ class Officer(Record):
 
 
 class Accounts(Record):
-    """0 means unknown."""
+    """One year's figures. 0 means unknown."""
 
     revenue: _Euros = Field(0, alias="ca")
     result: _Euros = Field(0, alias="resultat_net")
 
 
 class Company(Record):
+    """A company, as the register describes it."""
+
     siren: str = Field(pattern=r"^[0-9]{9}$")
     full_name: Line = Field("", alias="nom_complet")
     legal_name: Line = Field("", alias="nom_raison_sociale")
@@ -91,6 +93,8 @@ class Matches(Record):
 
 
 class Registry:
+    """The client of the company register."""
+
     def __init__(
         self, url: str, patience_seconds: float, transport: httpx.AsyncBaseTransport | None
     ) -> None:

@@ -1,4 +1,4 @@
-"""From a message to one company. Nothing is guessed."""
+"""The first step, from a message to one company. Nothing is guessed."""
 
 import time
 from collections.abc import Sequence

@@ -69,6 +69,8 @@ async def converse(
 
 
 class _ShopTerminal:
+    """The customer's terminal, and its slash commands."""
+
     def __init__(self, conv: ConversationRunner, language: Language, *, has_model: bool) -> None:
         self.language = language
         self.delta = {"lang": language}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.readers import cells, shopify, tau, woocommerce
 from filrouge.apps.shop.rules import Item
 from filrouge.errors import InvalidInput

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.readers import cells
 from filrouge.apps.shop.rules import Item
 from filrouge.kit.tables import Row, Table

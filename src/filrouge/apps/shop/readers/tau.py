@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.masking import clean
 from filrouge.apps.shop.money import to_cents
 from filrouge.apps.shop.readers import cells

@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from filrouge.apps.shop.found import Catalogue
+from filrouge.apps.shop.catalogue_file import Catalogue
 from filrouge.apps.shop.readers import cells
 from filrouge.apps.shop.rules import Item, sku_key
 from filrouge.kit.tables import Row, Table

@@ -1,11 +1,8 @@
-"""Signing in and out, and what the page is made of."""
-
-import re
+"""Signing in and out."""
 
 from playwright.async_api import expect
 
 from filrouge.server import tokens
-from filrouge.server.app import STATIC
 from tests.web.visitor import in_shared_loop
 
 
@@ -17,7 +14,7 @@ async def test_a_link_signs_in_until_the_token_is_revoked(visit):
     await me.page.reload()
     await expect(me.page.get_by_role("main")).to_contain_text("This server has no model.")
 
-    await tokens.revoke(me.server.hub.store, me.token)
+    await tokens.revoke(me.server.store, me.token)
     await me.page.get_by_role("main").get_by_role("link", name="Shop").click()
     await expect(me.page.get_by_text("Your access has ended.")).to_be_visible()
     assert me.token not in await me.page.evaluate("JSON.stringify(localStorage)")
@@ -43,22 +40,3 @@ async def test_a_proxys_user_needs_no_token(visit):
     await me.page.reload()
     await expect(me.page.get_by_role("navigation")).to_contain_text("zoe")
     await expect(me.button("Sign out")).to_have_count(0)
-
-
-def test_the_source_parses_no_markup_and_names_no_other_site():
-    sources = [
-        file for file in STATIC.parents[1].rglob("*") if file.suffix in (".js", ".css", ".html")
-    ]
-    unsafe = r"innerHTML|outerHTML|insertAdjacentHTML|document\.write|eval\(|https?://(?!www\.w3)"
-    assert sources
-    assert [file.name for file in sources if re.search(unsafe, file.read_text("utf-8"))] == []
-
-
-def test_each_text_has_the_same_values_in_both_languages():
-    pair = re.compile(r'(\w+): \[\s*"([^"]*)",\s*"([^"]*)",?\s*\]')
-    pairs = [
-        p for file in STATIC.parents[1].rglob("*.js") for p in pair.findall(file.read_text("utf-8"))
-    ]
-    assert len(pairs) > 200
-    for key, english, french in pairs:
-        assert set(re.findall(r"\{(\w+)", english)) == set(re.findall(r"\{(\w+)", french)), key

@@ -8,6 +8,8 @@ from filrouge.errors import InvalidInput
 
 @dataclass
 class Catalogue:
+    """The items of one catalogue file, before they are imported."""
+
     file: str
     products: int = 0
     items: dict[str, Item] = field(default_factory=dict)
