@@ -29,7 +29,7 @@ from filrouge import (
     run_agent_turn,
 )
 from filrouge.testing import assert_not_leaked, assert_remembers, call
-from tests.support.agents import Gate, agent, interrupt, queued, results, talk, texts
+from tests.support.agents import IDS, Gate, agent, interrupt, queued, results, talk, texts
 
 
 @atomic("user:n")
