@@ -93,6 +93,24 @@ def test_the_env_file_is_read_as_people_save_it(encoding):
     assert "MODEL" not in os.environ
 
 
+@pytest.mark.parametrize(
+    ("raw", "value"),
+    [
+        (b"", None),
+        (b"A=sk-$%^&*_+|~#@!`", "sk-$%^&*_+|~#@!`"),
+        ("A=clé".encode(), "clé"),
+        ("A=/home/rené/clé.json".encode("utf-16"), "/home/rené/clé.json"),
+        (b"\xfe\xff" + "A=b".encode("utf-16-be"), "b"),
+        ("A=b".encode("utf-16-le"), "b"),
+        (b"# \x81\x8e\nA=b", "b"),
+        ("B=é\r\n".encode() + "A=b\r\n".encode("utf-16-le"), "b"),
+    ],
+)
+def test_an_env_file_that_is_short_or_odd(raw, value):
+    Path(".env").write_bytes(raw)
+    assert read_env_file(Path(".env")).get("A") == value
+
+
 def test_the_environment_beats_the_env_file():
     Path(".env").write_text("MODEL=ollama/a")
     os.environ["MODEL"] = "ollama/b"

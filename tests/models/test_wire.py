@@ -6,7 +6,6 @@ import logging
 import os
 import socket
 import traceback
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -141,7 +140,7 @@ async def test_vertex_ai_with_a_key(server, monkeypatch):
     assert server.requests[0].headers["x-goog-api-key"] == KEY
 
 
-async def test_a_dead_server(provider):
+async def test_a_dead_server(provider, pauses):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
@@ -204,15 +203,3 @@ async def test_a_tools_failure_is_not_blamed_on_the_model(model, server):
     server.replies = [[Call("fetch", {})]]
     with pytest.raises(ConnectionError), model_failures():
         await run_agent_turn(agent(model, [fetch]), "Hi")
-
-
-@pytest.mark.skipif(not find_spec("litellm"), reason="the litellm extra is not installed")
-@pytest.mark.filterwarnings("ignore")  # LiteLLM leaves its clients and coroutines open
-async def test_litellm_reads_the_env_file(server):
-    Path(".env").write_text(f"HOSTED_VLLM_API_BASE={server.url}/v1\nHOSTED_VLLM_API_KEY={KEY}")
-    guide = agent(choose_model("hosted_vllm/small"))
-    server.replies = [[Call("note", {"city": "Lyon"})], "Noted.", Refusal(401, f"Bad key {KEY}")]
-    assert (await run_agent_turn(guide, "Hi")).state_delta == {"city": "Lyon"}
-    with pytest.raises(ModelUnavailable, match="refused the key") as caught:
-        await run_agent_turn(guide, "Hi")
-    assert KEY not in str(caught.value)

@@ -73,7 +73,7 @@ def explain(error: BaseException, choice: Choice | None = None) -> ModelUnavaila
         key = "OPENAI_API_KEY" if "OpenAI" in kinds else key if choice else "GOOGLE_API_KEY"
         return ModelUnavailable(f"{subject} needs a key: set {key} in the environment or in .env.")
     overflow = overflow_in(error)
-    if "Timeout" in kinds or status in (408, 504):
+    if "Timeout" in kinds:
         return ModelUnavailable(f"{subject} did not answer in time. Try again.", reason="timeout")
     if re.search(UNREACHABLE, kinds) and not overflow:
         return ModelUnavailable(
@@ -99,6 +99,8 @@ def explain(error: BaseException, choice: Choice | None = None) -> ModelUnavaila
         problem = f"refused the key{http}. Check {key}."
     elif status == 429:
         reason, problem = "rate_limit", f"is over its rate limit or quota{http}. {_advice(error)}"
+    elif status in (408, 504):
+        reason, problem = "timeout", f"did not answer in time{http}. Try again."
     elif status == 404:
         problem = f"was not found{http}. Check its name and address."
     elif status:
