@@ -173,3 +173,14 @@ def test_each_file_goes_in_the_form_that_the_protocol_has_for_it():
     assert pdf["file"]["file_data"] == "data:application/pdf;base64,YSxi"
     assert table["text"] == "a,b"
     assert "cannot be shown" in other["text"]
+
+
+async def test_a_call_whose_reasoning_was_cut_from_the_request_loses_its_item_id(server):
+    reasoning = {"type": "reasoning", "id": "rs_1", "encrypted_content": "xyz"}
+    call = {"type": "function_call", "id": "fc_1", "call_id": "call_12345", "name": "note"}
+    server.replies = [output(False, reasoning, said("I will note it."), call)]
+    model = model_at(server, "openai/gpt-6-luna")
+    reply = (await ask(model)).content
+    await ask(model, reply)
+    await ask(model, types.ModelContent(reply.parts[1:]))
+    assert ["fc_1" in str(request.body) for request in server.requests[1:]] == [True, False]

@@ -80,6 +80,8 @@ class ChosenModel(BaseLlm):
                 return None  # The request will say what is wrong with the settings.
             # A server that is down, or has unloaded the model, does not unsay what it told.
             if _is_told(size) or not _is_told(self._size):
+                if _is_told(self._size) and size != self._size:
+                    self._refused_size = None  # The server was restarted with another size.
                 self._size = size
             self._size_expires = time.monotonic() + _SECONDS_BETWEEN_ASKS
         told = [size for size in (self._size, self._refused_size) if size and not size.assumed]

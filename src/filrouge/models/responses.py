@@ -18,12 +18,16 @@ def add_history(body: Json, contents: list[Content]) -> None:
     if not re.match(r"(ft:|chat)?gpt-[34]|.*chat", body["model"]):  # Those do not reason.
         body["include"] = ["reasoning.encrypted_content"]
     for content in contents:
+        reasoned = False
         for part in content.parts or []:
-            body["input"] += [*kept(part).get("reasoning", []), _item(content.role, part)]
+            reasoning, item = kept(part).get("reasoning", []), kept(part).get("item", {})
+            # Reasoning needs the id of the item that follows, and an id needs its reasoning.
+            if not (reasoned := reasoned or bool(reasoning)):
+                item = {name: value for name, value in item.items() if name != "id"}
+            body["input"] += [*reasoning, _item(content.role, part, item)]
 
 
-def _item(role: str | None, part: Part) -> Json:
-    item: Json = kept(part).get("item", {})
+def _item(role: str | None, part: Part, item: Json) -> Json:
     if call := part.function_call:
         function = {"name": call.name, "arguments": replies.as_text(call.args)}
         return {"type": "function_call", "call_id": call.id, **function, **item}
@@ -57,16 +61,13 @@ def read(reply: Json) -> LlmResponse:
     if status not in ("completed", "incomplete"):
         raise ErrorInReply({"code": 502, "message": f"Its answer broke off ({status})."})
     parts, refusal = [], ""
-    # Reasoning goes back only before the item that it led to, which the provider knows by its id.
-    reasoning: list[Json] = []
-    reasoned = False
+    reasoning: list[Json] = []  # It is kept with the item that it led to.
     for item in reply["output"]:
-        names = ("id", "phase") if reasoned else ("phase",)
-        keep: Json = {"reasoning": reasoning, "item": {n: item[n] for n in names if item.get(n)}}
+        labels = {name: item[name] for name in ("id", "phase") if item.get(name)}
+        keep: Json = {"reasoning": reasoning, "item": labels}
         if item.get("type") == "reasoning" and item.get("encrypted_content"):
             back = {name: item[name] for name in ("type", "id", "encrypted_content")}
             reasoning.append(back | {"summary": item.get("summary") or []})
-            reasoned = True
         elif item.get("type") == "function_call":
             call = item.get("call_id"), item.get("name") or "", item.get("arguments")
             parts.append(replies.call_part(*call, **keep))
