@@ -21,6 +21,7 @@ from filrouge.models.retries import retrying
 from filrouge.models.settings import NO_MODEL, Choice, choose, read_settings
 
 _SECONDS_BETWEEN_ASKS = 300
+_SECONDS_AFTER_NO_ANSWER = 30  # It may be Ollama, still starting.
 # Why Gemini blocks a prompt. ADK reports it with no finish reason.
 _BLOCKED = {reason.value for reason in BlockedReason}
 
@@ -83,7 +84,8 @@ class ChosenModel(BaseLlm):
                 if _is_told(self._size) and size != self._size:
                     self._refused_size = None  # The server was restarted with another size.
                 self._size = size
-            self._size_expires = time.monotonic() + _SECONDS_BETWEEN_ASKS
+            kept_for = _SECONDS_BETWEEN_ASKS if _is_told(self._size) else _SECONDS_AFTER_NO_ANSWER
+            self._size_expires = time.monotonic() + kept_for
         told = [size for size in (self._size, self._refused_size) if size and not size.assumed]
         return min(told, default=self._size)
 
