@@ -36,10 +36,13 @@ def stored_bytes(url, request):
     """A SQLite file and its log as they are; PostgreSQL after what docs/operations.md advises."""
     folder = request.getfixturevalue("tmp_path")
     files = [*folder.glob("store.db*"), *folder.glob("cache/**/*")]
+    statistics = b""
     if url.startswith("postgres"):
         server, name = request.getfixturevalue("postgres"), url.rpartition("/")[2]
         for statement in (
             "DELETE FROM pg_statistic WHERE starelid IN (SELECT relid FROM pg_stat_user_tables)",
+            "DELETE FROM pg_statistic"
+            " WHERE starelid IN (SELECT indexrelid FROM pg_stat_user_indexes)",
             "ANALYZE",
             "VACUUM FULL",
             "CHECKPOINT",
@@ -47,7 +50,10 @@ def stored_bytes(url, request):
             server.sql(statement, name)
         oid = server.sql(f"SELECT oid FROM pg_database WHERE datname = '{name}'")
         files += (server.folder / "data" / "base" / oid).iterdir()
-    return b"".join(path.read_bytes() for path in files if path.is_file())
+        # Long statistics are compressed, which can hide a word in the files.
+        query = "SELECT most_common_elems, most_common_vals, histogram_bounds FROM pg_stats"
+        statistics = server.sql(f"{query} WHERE schemaname = 'public'", name).encode()
+    return statistics + b"".join(path.read_bytes() for path in files if path.is_file())
 
 
 async def test_a_user_of_everything_is_exported_then_erased(filrouge, request):
