@@ -151,3 +151,19 @@ async def test_toolsets_stay_open_until_the_server_stops(sqlite_url):
         await (await (await server.client("alice")).start("counter")).send("go")
         assert connection.closed == 0
     assert connection.closed == 1
+
+
+async def test_a_slow_stream_is_kept_alive_and_out_of_caches(serve, monkeypatch):
+    monkeypatch.setattr("fastapi.routing._PING_INTERVAL", 0.01)
+    counter, talk = await counting(serve)
+    counter.go.clear()
+    async with talk.client.stream("POST", "/run_sse", json=talk.body("go")) as stream:
+        lines = []
+        async for line in stream.aiter_lines():
+            lines.append(line)
+            if line.startswith(":"):
+                counter.go.set()
+    assert '"text":"One more."' in [line for line in lines if line.startswith("data: {")][-1]
+    assert stream.headers["Content-Type"] == "text/event-stream; charset=utf-8"
+    assert stream.headers["Cache-Control"] == "no-store"
+    assert stream.headers["X-Accel-Buffering"] == "no"

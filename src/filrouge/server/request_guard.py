@@ -42,7 +42,7 @@ class RequestGuard:
             nonlocal started
             if message["type"] == "http.response.start":
                 started, headers = True, MutableHeaders(scope=message)
-                headers.setdefault("Cache-Control", "no-cache" if public else "no-store")
+                headers["Cache-Control"] = "no-cache" if public else "no-store"
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

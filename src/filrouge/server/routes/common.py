@@ -47,7 +47,3 @@ def reaching(app_name: str) -> Any:
 
 TheUser = Annotated[User, Depends(_user)]
 TheConversation = Annotated[Conversation, Depends(_conversation)]
-
-
-def answers_with(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {media_type: {} for media_type in media_types}}}

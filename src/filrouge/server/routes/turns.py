@@ -7,12 +7,12 @@ import time
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+from fastapi import APIRouter, Body, Depends, Request
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from google.adk.agents import RunConfig
 from google.adk.agents.run_config import StreamingMode
 from google.adk.events import Event
 from google.genai import types
-from starlette.responses import StreamingResponse
 
 from filrouge.conversation import ConversationRunner, Turn
 from filrouge.errors import InvalidInput
@@ -25,7 +25,6 @@ from filrouge.server.routes.common import (
     IdempotencyKey,
     Segment,
     TheConversation,
-    answers_with,
     caller_of,
     server_of,
 )
@@ -34,9 +33,9 @@ from filrouge.server.wire import Json, encode, event_json, turn_json
 
 router = APIRouter(tags=["turns"])
 
-KEEP_ALIVE_SECONDS = 15
-
 Emit = Callable[[Event], None]
+# A running turn, and its events as they come. None follows the last.
+Started = tuple[asyncio.Task[None], asyncio.Queue[ServerSentEvent | None]]
 
 
 @router.post("/run", response_model=list[shapes.Event])
@@ -49,39 +48,27 @@ async def run(
     return Json([event_json(event) for event in events])
 
 
-@router.post(
-    "/run_sse", response_class=StreamingResponse, responses=answers_with("text/event-stream")
-)
-async def run_sse(
+async def _started(
     request: Request, body: shapes.RunRequest, idempotency_key: IdempotencyKey = None
-) -> StreamingResponse:
-    """One event in each `data:` line. A turn that fails ends with `{"error", "code"}`."""
-    frames: asyncio.Queue[bytes | None] = asyncio.Queue()
-
-    def emit(event: Event) -> None:
-        frames.put_nowait(_frame(event_json(event)))
-
-    task = await _start(request, body, idempotency_key, emit)
+) -> Started:
+    """A dependency, since a refusal from the route's own body would come after its 200."""
+    frames: asyncio.Queue[ServerSentEvent | None] = asyncio.Queue()
+    task = await _start(
+        request, body, idempotency_key, lambda event: frames.put_nowait(_frame(event_json(event)))
+    )
     task.add_done_callback(lambda _: frames.put_nowait(None))
-    headers = {"X-Accel-Buffering": "no"}  # or nginx holds the stream back
-    return StreamingResponse(_stream(frames, task), media_type="text/event-stream", headers=headers)
+    return task, frames
 
 
-def _frame(data: object) -> bytes:
-    return b"data: " + encode(data) + b"\n\n"
+def _frame(data: object) -> ServerSentEvent:
+    return ServerSentEvent(raw_data=encode(data).decode())
 
 
-async def _stream(
-    frames: asyncio.Queue[bytes | None], task: asyncio.Task[None]
-) -> AsyncIterator[bytes]:
-    while True:
-        try:
-            async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                frame = await frames.get()
-        except TimeoutError:
-            frame = b": waiting\n\n"
-        if frame is None:
-            break
+@router.post("/run_sse", response_class=EventSourceResponse)
+async def run_sse(started: Annotated[Started, Depends(_started)]) -> AsyncIterator[ServerSentEvent]:
+    """One event in each `data:` line. A turn that fails ends with `{"error", "code"}`."""
+    task, frames = started
+    while frame := await frames.get():
         yield frame
     if error := task.exception():
         refusal = refusal_for(error)
