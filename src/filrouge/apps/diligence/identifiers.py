@@ -4,13 +4,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from stdnum import luhn
+from stdnum.fr import siren, siret, tva
+
 from filrouge import InvalidInput
 from filrouge.kit.texts import Language, Texts
 
 MAX_NAME_LENGTH = 200
-_LA_POSTE = "356000000"
 _NUMBER = re.compile(r"(?:SIRE[NT]:?|RCS)?([0-9]+)")
-_VAT = re.compile(r"FR([0-9]{2})([0-9]{9})")
+_VAT = re.compile(r"FR[0-9]{2}([0-9]{9})")
 _PROBLEMS = Texts(
     too_long=(
         "A supplier's name has at most {most} characters.",
@@ -64,9 +66,9 @@ def parse_supplier(text: str, lang: Language = "en") -> Supplier:
     text = " ".join("".join(filter(str.isprintable, spaced)).split())
     compact = re.sub(r"[ .\-]", "", text).upper()
     if vat := _VAT.fullmatch(compact):
-        if int(vat[1]) != (12 + 3 * (int(vat[2]) % 97)) % 97:
+        if not tva.is_valid(compact):
             raise InvalidInput(_PROBLEMS(lang, "checksum", text=text, kind=_PROBLEMS(lang, "vat")))
-        return Supplier(number=_verified(vat[2], lang))
+        return Supplier(number=_verified(vat[1], lang))
     if number := _NUMBER.fullmatch(compact):
         return Supplier(number=_verified(number[1], lang))
     if re.fullmatch(r"[0-9][.,][0-9]+E\+?[0-9]+", text.upper()):
@@ -80,13 +82,8 @@ def _verified(digits: str, lang: Language) -> str:
     kind = {9: "SIREN", 14: "SIRET"}.get(len(digits))
     if kind is None:
         raise InvalidInput(_PROBLEMS(lang, "length", text=digits, count=len(digits)))
-    # La Poste has more establishments than Luhn allows: their digits add up to a multiple of 5.
-    postal = digits[:9] == _LA_POSTE and kind == "SIRET" and sum(map(int, digits)) % 5 == 0
-    if not int(digits[:9]) or not _luhn(digits[:9]) or not (postal or _luhn(digits)):
+    # La Poste's SIRETs follow a rule of their own, which `siret` knows, or else the usual one.
+    valid = siret.is_valid(digits) or (siren.is_valid(digits[:9]) and luhn.is_valid(digits))
+    if not valid or not int(digits[:9]):
         raise InvalidInput(_PROBLEMS(lang, "checksum", text=digits, kind=kind))
     return digits
-
-
-def _luhn(digits: str) -> bool:
-    weighted = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
-    return sum(value // 10 + value % 10 for value in weighted) % 10 == 0

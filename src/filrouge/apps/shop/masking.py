@@ -1,9 +1,11 @@
 """Takes card numbers and IBANs out of a customer's text, and bounds its length."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
+
+from stdnum import ean, luhn
+from stdnum.iso7064 import mod_97_10
 
 MAX_CHARACTERS = 2000
 CUT = " [… too long: the rest was dropped]"
@@ -69,7 +71,7 @@ def _cards(text: str) -> Iterator[Span]:
             if len(digits) < 13 or _is_list_of_prices(text[start:end]):
                 continue
             mistyped = len(digits) in (15, 16) and _mentions(_CARD_WORD, text, start)
-            if mistyped or _is_card([unicodedata.decimal(digit) for digit in digits]):
+            if mistyped or _is_card("".join(str(int(digit)) for digit in digits)):
                 yield start, end, "[card number removed]"
 
 
@@ -77,13 +79,11 @@ def _is_list_of_prices(text: str) -> bool:
     return "," in text and any(len(group) != 4 for group in islice(_DIGITS.findall(text), 4))
 
 
-def _is_card(digits: list[int]) -> bool:
-    if not "".join(map(str, digits)).startswith(_ISSUERS.get(len(digits), _LONG_ISSUERS)):
+def _is_card(digits: str) -> bool:
+    if not digits.startswith(_ISSUERS.get(len(digits), _LONG_ISSUERS)):
         return False
-    if len(digits) == 13 and (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0:
-        return False  # a barcode, which many shops use as the SKU
-    doubled = sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
-    return (sum(digits[::-2]) + doubled) % 10 == 0
+    is_barcode = len(digits) == 13 and ean.is_valid(digits)  # many shops use it as the SKU
+    return luhn.is_valid(digits) and not is_barcode
 
 
 def _ibans(text: str) -> Iterator[Span]:
@@ -94,15 +94,12 @@ def _ibans(text: str) -> Iterator[Span]:
             for code, end in _joined(text, start, _ALPHANUMERIC, 34)
             if len(code) >= 15 and sum(map(str.isdigit, code)) >= 9
         ]
-        ends = [end for code, end in candidates if _passes_mod_97(code)]
+        # The check digits alone: `stdnum.iban` would let through a country that it does not know.
+        ends = [end for code, end in candidates if mod_97_10.is_valid(code[4:] + code[:4])]
         if not ends and _mentions(_IBAN_WORD, text, start):  # mistyped, but still an account
             ends = [end for code, end in candidates if code[-1].isdigit()]
         if ends:
             yield start, ends[-1], "[IBAN removed]"
-
-
-def _passes_mod_97(code: str) -> bool:
-    return int("".join(str(int(symbol, 36)) for symbol in code[4:] + code[:4])) % 97 == 1
 
 
 def _security_codes(text: str) -> Iterator[Span]:

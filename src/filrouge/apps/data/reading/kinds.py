@@ -6,6 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from stdnum import ean, luhn
+
 from filrouge.kit.tables import TableOptions
 from filrouge.kit.tables.dates import date_readings, digit_date, split_time
 from filrouge.kit.tables.numbers import UNIT, marks_shown, readings
@@ -97,8 +99,8 @@ def is_identifier(name: str, values: Collection[str]) -> bool:
         return True
     if len(lengths) > 1 or len(digits) < 3:
         return False
-    return (lengths <= {9, 14, 16} and all(map(_luhn, digits))) or (
-        lengths == {13} and all(sum(map(int, t[::2] + t[1::2] * 3)) % 10 == 0 for t in digits)
+    return (lengths <= {9, 14, 16} and all(map(luhn.is_valid, digits))) or (
+        lengths == {13} and all(map(ean.is_valid, digits))
     )
 
 
@@ -118,11 +120,6 @@ def is_key(name: str) -> bool:
 def _words(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return " ".join(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).lower()))
-
-
-def _luhn(digits: str) -> bool:
-    doubled = "".join(str(2 * int(digit)) for digit in digits[-2::-2])
-    return sum(map(int, digits[::-2] + doubled)) % 10 == 0
 
 
 def _number(
