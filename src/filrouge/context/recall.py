@@ -14,7 +14,8 @@ from google.genai import types
 from filrouge.context.fitting import Fitted, opens_exchange
 from filrouge.context.tokens import contents_tokens
 from filrouge.context.window import Window
-from filrouge.events.words import fold, searchable_text, text_of, words_of
+from filrouge.events.words import searchable_text, text_of, words_of
+from filrouge.folding import fold
 from filrouge.store import ConversationLog
 
 MAX_QUOTATIONS = 5

@@ -4,10 +4,11 @@ Only letters and digits survive, so no text can be read as search syntax.
 """
 
 import re
-import unicodedata
 
 from google.genai import types
 from pydantic_core import to_json
+
+from filrouge.folding import fold
 
 MAX_INDEXED_CHARACTERS = 100_000
 MAX_WORD_LENGTH = 40
@@ -15,7 +16,6 @@ MAX_WORD_LENGTH = 40
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana, Han
 _WORD = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
 _ESCAPED_SPACE = re.compile(r"\\(?<!\\\\)[nrt]")
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 
 def text_of(content: types.Content | None) -> str:
@@ -38,14 +38,6 @@ def searchable_text(content: types.Content | None) -> str:
             text = to_json(result.response, bytes_mode="base64", fallback=str).decode()
             pieces.append(f"{result.name}: " + _ESCAPED_SPACE.sub(" ", text))
     return "\n".join(filter(None, pieces))
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_LIGATURES)
-    marks = [c for c in set(letters) if unicodedata.category(c).startswith("M")]
-    return letters.translate(dict.fromkeys(map(ord, marks)))
 
 
 def words_of(text: str) -> list[str]:

@@ -4,6 +4,10 @@ import locale
 import os
 from typing import Literal
 
+from filrouge.folding import fold, is_accent
+
+__all__ = ["Language", "Texts", "choose_language", "fold", "is_accent"]
+
 Language = Literal["en", "fr"]
 
 

@@ -7,10 +7,9 @@ import unicodedata
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from filrouge.kit import texts
+
 _REMEMBERED_WORDS = 20_000
-_LETTERS = str.maketrans(
-    {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "’": "'", "&": " and "}
-)
 _LATIN = "a,b,v,g,d,e,zh,z,i,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya,i,e,g"
 _CYRILLIC = str.maketrans(
     dict(zip("абвгдежзиклмнопрстуфхцчшщъыьэюяієґ", _LATIN.split(","), strict=True))
@@ -48,10 +47,8 @@ _FILLERS = _set("""
 
 def fold(text: str) -> str:
     """Lower case, no accents, Latin letters where there is a usual spelling."""
-    if text.isascii():
-        return text.lower().replace("&", " and ")
-    decomposed = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
-    return "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_CYRILLIC)
+    plain = texts.fold(text.replace("&", " and ").replace("’", "'"), unicodedata.combining)
+    return plain if plain.isascii() else plain.translate(_CYRILLIC)
 
 
 def words(name: str) -> list[str]:

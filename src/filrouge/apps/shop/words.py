@@ -6,11 +6,11 @@ integer: the item's number, whether it is hidden, and how much the word says abo
 
 import functools
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
 from filrouge.apps.shop.rules import Item
+from filrouge.kit import texts
 
 NUMBER_SHIFT = 8
 HIDDEN = 0x80
@@ -21,8 +21,6 @@ _WEIGHT_OF_KEYWORD = 35
 _WEIGHT_OF_SKU = 50
 _WEIGHT_OF_NAME = 120
 
-_ACCENT = re.compile("[\u0300-\u036f]")
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d{{1,40}}|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]{{1,40}}")
@@ -30,10 +28,8 @@ _COMPOUND = re.compile(r"(?<![a-z])([a-z]{1,2})-([a-z]{2,20})")
 
 
 def fold(text: str) -> str:
-    """The text without case or accents."""
-    if text.isascii():
-        return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LIGATURES)
+    """The text as the index and the SKUs made from names hold it."""
+    return texts.fold(text, texts.is_accent)
 
 
 def split(text: str) -> list[str]:

@@ -9,13 +9,14 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
+from filrouge.kit import texts
+
 Likeness = Literal["same", "misspelt", "different"]
 
 _SHORTEST_WITH_TYPO = 5
 _MOST_TYPOS = 2
 
 _PUNCTUATION = str.maketrans("’‘“”−–", "''\"\"--")
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d"})
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _CODE = re.compile(r"[\[\]{}<>=_*+\\|`#$@^~]|\w\(|[a-z]{2}\.[a-z]{2}|\w::?\w|(^|\s)[-./]+[^\W\d]")
 _CODE_TOKEN = re.compile(
@@ -36,10 +37,8 @@ _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,/:]\d+)*|[^\s\d!-/:-@\[-`{-~«»…�
 
 
 def fold(text: str) -> str:
-    """Without case, accents or extra spaces."""
-    letters = unicodedata.normalize("NFD", tidy(text).casefold().translate(_LIGATURES))
-    # Only Latin, Greek and Cyrillic accents: other scripts' marks are letters in their own right.
-    return re.sub("[\u0300-\u036f]", "", letters)
+    """Without case, accents or extra spaces. `x²` is not `x2`."""
+    return texts.fold(tidy(text), texts.is_accent, "NFD")
 
 
 def tidy(text: str) -> str:

@@ -1,9 +1,9 @@
 """Finding the header among the first rows, and the wanted columns in it."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from filrouge import folding
 from filrouge.errors import InvalidInput
 from filrouge.kit.tables.dates import date_readings
 from filrouge.kit.tables.numbers import is_missing, readings
@@ -17,7 +17,7 @@ _NOTE = re.compile(r"\([^()]*\)|\[[^][]*\]")
 
 def fold(text: str) -> str:
     """Letters and digits only, without case or accents: `Prix_unitaire` is `prixunitaire`."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
+    return "".join(filter(str.isalnum, folding.fold(text)))
 
 
 def match_columns(header: Sequence[str], aliases: Aliases) -> dict[str, list[int]]:

@@ -6,7 +6,8 @@ from google.adk.events import Event
 
 from filrouge.errors import InvalidInput
 from filrouge.events.outline import Outline
-from filrouge.events.words import MAX_INDEXED_CHARACTERS, fold, text_of, words_of
+from filrouge.events.words import MAX_INDEXED_CHARACTERS, text_of, words_of
+from filrouge.folding import fold
 from filrouge.store.admin.filters import narrowed
 from filrouge.store.admin.listing import Page, bad_cursor, check_limit
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
