@@ -1,6 +1,6 @@
 import pytest
 
-from filrouge.kit.texts import Texts, choose_language
+from filrouge.kit.texts import Texts, choose_language, language_in, local_number
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,13 @@ def test_values_are_not_templates():
     texts = Texts(hello=("Hello, {key}.", "Bonjour, {key}."))
     assert texts("fr", "hello", key="{lang}") == "Bonjour, {lang}."
     assert texts("de", "hello", key="Ada") == "Hello, Ada."
+
+
+@pytest.mark.parametrize(("stored", "expected"), [("en", "en"), ("de", "fr"), ([], "fr")])
+def test_a_conversation_has_one_of_our_languages(stored, expected):
+    assert language_in({"lang": stored}, "fr") == expected
+
+
+def test_french_numbers_do_not_break_across_lines():
+    assert local_number("-1,234.5 €", "fr") == "-1\xa0234,5\xa0€"
+    assert local_number("-1,234.5 €", "en") == "-1,234.5 €"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from filrouge.apps.data.texts import TEXTS
-from filrouge.kit.texts import Language
+from filrouge.kit.texts import Language, local_number
 
 Figures = Mapping[str, Any]
 
@@ -14,8 +14,7 @@ def figure(value: object, lang: str, digits: int = 15) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
     whole = isinstance(value, int) or 10**digits <= abs(value) < 1e15
-    text = f"{round(value):,}" if whole else f"{value:,.{digits}g}"
-    return text.replace(",", "\xa0").replace(".", ",") if lang == "fr" else text
+    return local_number(f"{round(value):,}" if whole else f"{value:,.{digits}g}", lang)
 
 
 def shape(rows: int, columns: int, lang: str) -> str:

@@ -15,6 +15,7 @@ from filrouge.apps.data.report import notes
 from filrouge.apps.data.sandbox import run_sql
 from filrouge.apps.data.storage import ConversationRows
 from filrouge.apps.data.texts import TEXTS
+from filrouge.kit.texts import Language, language_in
 
 MAX_ROWS = 100
 MAX_CHARACTERS = 30_000
@@ -24,15 +25,15 @@ COLUMNS_PROFILED = 100
 class Analyst:
     """The three tools, with the language that they speak by default."""
 
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: Language) -> None:
         self._default_lang = lang
 
     @property
     def tools(self) -> list[Callable[..., Any]]:
         return [self.dataset_profile, self.query, self.plot]
 
-    def lang(self, context: Any) -> str:
-        return str(context.state.get("lang") or self._default_lang)
+    def lang(self, context: Any) -> Language:
+        return language_in(context.state, self._default_lang)
 
     @atomic(DATASETS)
     async def dataset_profile(

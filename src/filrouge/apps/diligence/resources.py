@@ -14,7 +14,7 @@ from filrouge.apps.diligence.lists import Lists
 from filrouge.apps.diligence.researchers import Inquiry
 from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import Sources
-from filrouge.kit.texts import Language
+from filrouge.kit.texts import Language, language_in
 
 
 @dataclass
@@ -28,8 +28,7 @@ class Resources:
     _inquiries: WeakValueDictionary[str, Inquiry] = field(default_factory=WeakValueDictionary)
 
     def lang(self, ctx: Context) -> Language:
-        chosen = ctx.state.get("lang")
-        return "fr" if chosen == "fr" else "en" if chosen == "en" else self.default_lang
+        return language_in(ctx.state, self.default_lang)
 
     def sources(self, ctx: Context) -> Sources:
         return demo.sources() if DEMO.get(ctx) else self.live_sources

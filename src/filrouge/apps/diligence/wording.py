@@ -2,7 +2,7 @@
 
 from filrouge.apps.diligence.facts import Fact
 from filrouge.apps.diligence.labels import label
-from filrouge.kit.texts import Texts
+from filrouge.kit.texts import Texts, local_number
 
 FACTS = Texts(
     # What could not be checked
@@ -204,4 +204,4 @@ def _shown(name: str, value: str | float, lang: str) -> str:
         text = f"{value:.2f}"
     else:
         return str(value)
-    return text.translate({44: "\xa0", 32: "\xa0", 46: ","}) if lang == "fr" else text
+    return local_number(text, lang)

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from filrouge.kit.texts import local_number
+
 MAX_CENTS = 10**13
 
 # What a binary float leaves behind in a spreadsheet or a JSON file, as in 19.900000000000002.
@@ -26,4 +28,4 @@ def decimal_text(cents: int) -> str:
 
 def spoken(amount: str, currency: str, language: str) -> str:
     """A decimal string as a customer reads it."""
-    return f"{amount.replace('.', ',') if language == 'fr' else amount} {currency}"
+    return f"{local_number(amount, language)} {currency}"

@@ -16,7 +16,6 @@ from filrouge.apps.tutor.rules import Progress
 from filrouge.apps.tutor.schema import TUTOR
 from filrouge.apps.tutor.state import (
     COUNTED_IN,
-    LANG,
     LAST_ANSWER,
     MISSED_WORDS,
     MODEL_QUESTION,
@@ -29,7 +28,7 @@ from filrouge.apps.tutor.state import (
 )
 from filrouge.apps.tutor.texts import TEXTS
 from filrouge.errors import InvalidInput
-from filrouge.kit.texts import Language
+from filrouge.kit.texts import Language, language_in
 from filrouge.sql import Transaction
 
 MAX_ANSWER = 2_000
@@ -48,8 +47,7 @@ class Tools:
         self._default_lang = lang
 
     def lang(self, context: ReadonlyContext) -> Language:
-        chosen = context.state.get(LANG.name)
-        return "fr" if chosen == "fr" else "en" if chosen == "en" else self._default_lang
+        return language_in(context.state, self._default_lang)
 
     def show_progress(self, tool_context: ToolContext) -> Result:
         """Give the learner's level, totals and notions to review in each theme."""

@@ -14,6 +14,7 @@ from filrouge.apps.shop.rules import Refusal, sku_key
 from filrouge.apps.shop.schema import SHOP
 from filrouge.apps.shop.texts import tell
 from filrouge.errors import StoreUnavailable
+from filrouge.kit.texts import language_in
 
 P = ParamSpec("P")
 Result = dict[str, Any]
@@ -42,10 +43,8 @@ def customer_of(context: ToolContext) -> Customer:
 
 
 def language_of(context: ToolContext) -> str:
-    chosen = context.state.get("lang")
-    if chosen in ("en", "fr"):
-        return str(chosen)
-    return str(getattr(context.get_invocation_context().agent, "language", "en"))
+    agent = context.get_invocation_context().agent
+    return language_in(context.state, getattr(agent, "language", "en"))
 
 
 def say(context: ToolContext, key: str, /, **facts: Any) -> str:
