@@ -41,6 +41,9 @@ class _Api(FastAPI):
         spec = super().openapi()
         spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         spec["security"] = [{"token": []}]
+        # FastAPI gives a route's errors the media type of its answer, but ours are always JSON.
+        run, stream = (spec["paths"][path]["post"]["responses"] for path in ("/run", "/run_sse"))
+        stream.update({status: run[status] for status in _ERRORS})
         return spec
 
 
