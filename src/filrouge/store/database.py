@@ -13,7 +13,9 @@ Row = dict[str, Any]
 SEQ_BITS = 28
 SEQ_MASK = (1 << SEQ_BITS) - 1
 
-MAX_MATCHES = 200  # per word and search, so that a common word costs no more than a rare one
+# What a search keeps of one word's matches: where a fact was first stated, and what was said since.
+OLDEST_MATCHES = 20
+NEWEST_MATCHES = 180
 
 
 def event_row_id(sid: int, seq: int) -> int:
@@ -173,7 +175,7 @@ class Database(Protocol):
     async def renew(self, holders: Sequence[str], seconds: float) -> None: ...
 
     async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
-        """For each word, the positions of up to MAX_MATCHES earlier messages that have it."""
+        """For each word, the positions before `before` of its oldest and newest matches, sorted."""
 
     async def fetch(self, sql: str, *args: object) -> list[Row]: ...
 

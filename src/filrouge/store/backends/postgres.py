@@ -6,6 +6,7 @@ import functools
 import hashlib
 import itertools
 import json
+import math
 import re
 import secrets
 import time
@@ -24,7 +25,9 @@ from filrouge.store.backends.postgres_pool import (
 )
 from filrouge.store.backends.postgres_url import PostgresUrl
 from filrouge.store.database import (
-    MAX_MATCHES,
+    NEWEST_MATCHES,
+    OLDEST_MATCHES,
+    SEQ_MASK,
     Address,
     Change,
     Dialect,
@@ -32,6 +35,7 @@ from filrouge.store.database import (
     Row,
     Scope,
     Transaction,
+    event_row_id,
     scope_of,
 )
 from filrouge.store.migrations import FORMAT_VERSION, refuse_newer, scripts_after
@@ -49,6 +53,19 @@ _VOID_ATTEMPT = """
         DELETE FROM filrouge_leases WHERE app_name = '' AND expires < extract(epoch FROM now()))
     INSERT INTO filrouge_leases VALUES ('', '', '', '', ?, 0, extract(epoch FROM now()) + 86400)
     ON CONFLICT DO NOTHING
+"""
+
+# A limit that the planner cannot read makes it walk in order and stop early, rather than sort.
+_WALK = f"""
+    SELECT id & {SEQ_MASK} FROM (
+        SELECT id, words FROM filrouge_events WHERE id > ? AND id < ?
+        ORDER BY id {{}} LIMIT (SELECT {SEQ_MASK})
+    ) AS walked WHERE strpos(' ' || words || ' ', ' ' || word || ' ') > 0 LIMIT {{}}
+"""
+_FIRST_AND_LAST = f"""
+    SELECT word, ARRAY({_WALK.format("ASC", OLDEST_MATCHES)})
+        || ARRAY({_WALK.format("DESC", NEWEST_MATCHES)}) AS positions
+    FROM unnest(?::text[]) AS word
 """
 
 
@@ -74,7 +91,7 @@ def _payload(change: Change, attempt: str | None) -> str:
     exclusive.update(map(scope_of, claim.names if claim else ()), [Scope.SESSION])
     scopes = sorted(exclusive.union(map(scope_of, change.reads)))
     fields: dict[str, Any] = {
-        "locks": [(lock_id(*address.scope(level)), level in exclusive) for level in scopes],
+        "locks": [(lock_id(*address.scope(scope)), scope in exclusive) for scope in scopes],
         "token": change.token,
         "create": change.create or None,
         "volatile": not change.durable or None,
@@ -225,14 +242,19 @@ class PostgresDatabase:
         )
 
     async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
-        rows = await self.fetch(
-            "SELECT to_json(positions) AS seqs FROM filrouge_matches(?, ?, ?, ?)",
-            words,
-            sid,
-            before,
-            MAX_MATCHES,
-        )
-        return [json.loads(row["seqs"]) for row in rows]
+        # The index gives matches in no order, so it would have to give them all. Past this many,
+        # it is less work to walk in from both ends of the conversation.
+        kept = OLDEST_MATCHES + NEWEST_MATCHES
+        common = kept + math.isqrt(kept * before)
+        query = "SELECT positions FROM filrouge_matches(?, ?, ?, ?)"
+        rows = await self.fetch(query, words, sid, before, common)
+        found = {word: row["positions"] for word, row in zip(words, rows, strict=True)}
+        if cut_short := [word for word in found if len(found[word]) == common]:
+            bounds = event_row_id(sid, 0), event_row_id(sid, before)
+            for row in await self.fetch(_FIRST_AND_LAST, *bounds, *bounds, cut_short):
+                found[row["word"]] = row["positions"]
+        ordered = (sorted(found[word]) for word in words)
+        return [seqs[:OLDEST_MATCHES] + seqs[OLDEST_MATCHES:][-NEWEST_MATCHES:] for seqs in ordered]
 
     async def fetch(self, sql: str, *args: object) -> list[Row]:
         return await self._run(lambda connection: _query(connection, sql, *args))

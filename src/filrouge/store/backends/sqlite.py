@@ -17,7 +17,8 @@ from typing import Any, Literal, TypeVar
 from filrouge.errors import StoreUnavailable
 from filrouge.store.backends import sqlite_commit, sqlite_file
 from filrouge.store.database import (
-    MAX_MATCHES,
+    NEWEST_MATCHES,
+    OLDEST_MATCHES,
     SEQ_MASK,
     Change,
     Dialect,
@@ -30,6 +31,12 @@ from filrouge.store.database import (
 T = TypeVar("T")
 READERS = 4
 MAX_BATCH = 256
+
+_MATCHES = "SELECT rowid FROM filrouge_search(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid"
+_FIRST_AND_LAST = f"""
+    SELECT * FROM ({_MATCHES} LIMIT {OLDEST_MATCHES})
+    UNION SELECT * FROM ({_MATCHES} DESC LIMIT {NEWEST_MATCHES}) ORDER BY 1
+"""
 
 # "alone" runs as it is; the others share a transaction with the writes that queue beside them.
 Kind = Literal["alone", "durable", "volatile"]
@@ -216,14 +223,9 @@ class SqliteDatabase:
 
     async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
         def search(db: Connection) -> list[list[int]]:
-            query = (
-                f"SELECT group_concat(rowid & {SEQ_MASK}) FROM (SELECT rowid FROM filrouge_search"
-                " WHERE filrouge_search MATCH ? AND rowid > ? AND rowid < ?"
-                f" ORDER BY rowid DESC LIMIT {MAX_MATCHES})"
-            )
             bounds = event_row_id(sid, 0), event_row_id(sid, before)
-            found = (db.execute(query, (f'"{word}"', *bounds)).fetchone()[0] for word in words)
-            return [list(map(int, seqs.split(","))) if seqs else [] for seqs in found]
+            found = (db.execute(_FIRST_AND_LAST, (f'"{word}"', *bounds) * 2) for word in words)
+            return [[row_id & SEQ_MASK for (row_id,) in rows] for rows in found]
 
         return await _submit((await self._open()).reads, search)
 
