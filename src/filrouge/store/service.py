@@ -153,11 +153,11 @@ class Store(BaseSessionService):
             raise InvalidInput(f"{key!r} is not a user: key.")
         rows = await self._engine.db.fetch(
             "SELECT user_id, value FROM filrouge_keys"
-            " WHERE app_name = ? AND key = ? AND value IS NOT NULL ORDER BY user_id",
+            " WHERE app_name = ? AND key = ? AND value IS NOT NULL",
             check_name("app name", app_name),
             key,
         )
-        return {row["user_id"]: decode_value(row["value"]) for row in rows}
+        return {user: decode_value(text) for user, text in sorted(tuple(r.values()) for r in rows)}
 
     async def key_history(
         self, *, app_name: str, user_id: str, key: str, session_id: str | None = None

@@ -1,6 +1,7 @@
-"""The conditions that narrow a query to an app, a user or a conversation."""
+"""Pieces of SQL that narrow and order a query, the same way on every backend."""
 
 from filrouge.events.values import check_name
+from filrouge.store.database import Dialect
 
 
 def narrowed(**names: str | None) -> tuple[str, list[object]]:
@@ -11,3 +12,8 @@ def narrowed(**names: str | None) -> tuple[str, list[object]]:
         if name is not None
     }
     return " AND ".join(f"{column} = ?" for column in given) or "TRUE", list(given.values())
+
+
+def bytewise(column: str, dialect: Dialect) -> str:
+    """A text column to order by. PostgreSQL would otherwise follow its server's language."""
+    return f'{column} COLLATE "C"' if dialect == "postgres" else column

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from filrouge.events.values import check_key, check_name, decode_value
-from filrouge.store.admin.filters import narrowed
+from filrouge.store.admin.filters import bytewise, narrowed
 from filrouge.store.database import Database, Row, scope_of
 
 
@@ -62,4 +62,5 @@ async def key_history(
     )
     shared = (" AND user_id = '' AND session_id = ''", " AND session_id = ''", "")[level]
     query = f"SELECT * FROM filrouge_key_log WHERE {where}{shared} AND key = ?"
-    return changes_in(await db.fetch(f"{query} ORDER BY version, written, session_id", *args, key))
+    order = f"version, written, {bytewise('session_id', db.dialect)}"  # a fork repeats versions
+    return changes_in(await db.fetch(f"{query} ORDER BY {order}", *args, key))

@@ -4,7 +4,7 @@ from typing import Any
 
 from filrouge.errors import InvalidInput
 from filrouge.events.values import check_key, decode_value, is_temp
-from filrouge.store.admin.filters import narrowed
+from filrouge.store.admin.filters import bytewise, narrowed
 from filrouge.store.admin.history import KeyChange, key_history
 from filrouge.store.admin.locating import ambiguous, find_conversation
 from filrouge.store.database import Address, Database, Write, scope_of
@@ -27,7 +27,7 @@ async def read_scopes(db: Database, address: Address) -> dict[str, dict[str, Any
             if address[level]:
                 rows = await tx.fetch(
                     "SELECT key, value FROM filrouge_keys WHERE app_name = ? AND user_id = ?"
-                    " AND session_id = ? AND value IS NOT NULL ORDER BY key",
+                    f" AND session_id = ? AND value IS NOT NULL ORDER BY {bytewise('key', db.dialect)}",
                     *address.scope(level),
                 )
                 scopes[scope] = {row["key"]: decode_value(row["value"]) for row in rows}
@@ -44,14 +44,14 @@ async def trace_key(
     if app_name is None:
         where, args = narrowed(user_id=user_id if scope_of(key) else None)
         rows = await db.fetch(
-            f"SELECT DISTINCT app_name FROM filrouge_keys WHERE {where} AND key = ? ORDER BY 1",
+            f"SELECT DISTINCT app_name FROM filrouge_keys WHERE {where} AND key = ?",
             *args,
             key,
         )
         if not rows:
             return []
         if len(rows) > 1:
-            raise ambiguous("--app", [row["app_name"] for row in rows])
+            raise ambiguous("--app", sorted(row["app_name"] for row in rows))
         app_name = rows[0]["app_name"]
     return await key_history(db, app_name, user_id, key, session_id)
 

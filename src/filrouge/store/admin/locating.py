@@ -1,7 +1,7 @@
 """Fills in the app, user and conversation that a command was not given."""
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.filters import narrowed
+from filrouge.store.admin.filters import bytewise, narrowed
 from filrouge.store.admin.listing import Conversation
 from filrouge.store.database import Address, Database
 
@@ -35,7 +35,8 @@ def _of(app_name: str | None, user_id: str | None) -> str:
 async def _choices(db: Database, column: str, given: dict[str, str | None]) -> list[str]:
     where, args = narrowed(**given)
     query = " UNION ".join(
-        f"SELECT {column} FROM filrouge_{table} WHERE {where} AND {column} <> ''"
+        f"SELECT {bytewise(column, db.dialect)} FROM filrouge_{table}"
+        f" WHERE {where} AND {column} <> ''"
         for table in ("sessions", "keys")
     )
     rows = await db.fetch(f"{query} ORDER BY 1 LIMIT {_SHOWN + 1}", *args, *args)

@@ -7,7 +7,7 @@ from typing import Any
 
 from filrouge.events.outline import Outline
 from filrouge.events.values import check_name, decode_value
-from filrouge.store.admin.filters import narrowed
+from filrouge.store.admin.filters import bytewise, narrowed
 from filrouge.store.admin.history import changes_in
 from filrouge.store.admin.listing import Conversation
 from filrouge.store.admin.schemas import stored_schemas
@@ -64,9 +64,10 @@ async def export_user(db: Database, app_name: str, user_id: str) -> dict[str, An
             return await tx.fetch(f"SELECT {columns} FROM {table} WHERE {_MINE} {more}", *owner)
 
         states: dict[str, dict[str, Any]] = defaultdict(dict)
-        for row in await select("*", "filrouge_keys", "AND value IS NOT NULL ORDER BY key"):
+        key, session = (bytewise(column, tx.dialect) for column in ("key", "session_id"))
+        for row in await select("*", "filrouge_keys", f"AND value IS NOT NULL ORDER BY {key}"):
             states[row["session_id"]][row["key"]] = decode_value(row["value"])
-        log = await select("*", "filrouge_key_log", "ORDER BY version, session_id")
+        log = await select("*", "filrouge_key_log", f"ORDER BY version, {session}")
         shared = await tx.fetch(
             f"SELECT * FROM filrouge_key_log WHERE {_SHARED} ORDER BY version", *owner
         )
