@@ -39,15 +39,15 @@ async def working_model(spec: str | None) -> BaseLlm:
     try:
         if (model := choose_model(spec)) is None:
             raise BadSetUp("Name a model: make eval MODEL=http://127.0.0.1:11434/v1")
-        await run_agent_turn(LlmAgent(name="probe", model=model), "Say hello.")
+        turn = await run_agent_turn(LlmAgent(name="probe", model=model), "Say hello.")
     except FilrougeError as error:
         raise BadSetUp(str(error)) from None
+    click.echo(f"Model: {turn.model_calls[0].model or model.model}")
     return model
 
 
 async def play_all(chosen: list[Task], spec: str | None, context: int | None) -> list[Result]:
     model, results = await working_model(spec), []
-    click.echo(f"Model: {model.model}")
     for task in chosen:
         results.append(await play(task, model, context))
         click.echo(report.line(results[-1]))

@@ -142,6 +142,14 @@ async def test_after_a_failure_a_verdict_does_not_wait_for_the_model_again(memor
         assert "It is a sum." in await ada.say("why?")
 
 
+async def test_a_definition_guides_the_model_and_stands_in_for_it(memory):
+    model = ScriptedModel("Elle relie des tables.", ModelUnavailable("Down."))
+    async with Learner(memory, theme="sql", model=model, lang="fr") as ada:
+        assert await ada.say("c'est quoi une jointure ?") == "Elle relie des tables."
+        assert "Une jointure combine" in model.prompt()
+        assert "Une jointure combine" in await ada.say("c'est quoi une jointure ?")
+
+
 async def test_a_spent_budget_stops_the_model_and_not_the_lesson(memory):
     async with ConversationRunner(
         build_app(ScriptedModel()), store=memory, budget=Budget(conversation=0)

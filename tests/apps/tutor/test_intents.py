@@ -36,6 +36,9 @@ TRUTH = Waiting(Question(kind="truefalse", prompt="?", answers=true_or_false(Tru
         *((NUMBER, m, "7") for m in ("I don't know, maybe 7?", "not sure but 7", "I got 7")),
         *((NUMBER, m, "7") for m in ("I think the answer would be 7", "the sum is 7")),
         *((NUMBER, m, "7") for m in ("je pense que le total fait 7", "oh that's easy, it's 7!")),
+        *((NUMBER, m, "7") for m in ("it's 7, can you explain?", "7! next")),
+        (waiting("short", "break"), "pass", "pass"),
+        (CHOICE, "42?", "42"),
         (NUMBER, "TypeError", "TypeError"),
         (NUMBER, "[1, 2]", "[1, 2]"),
         *(
@@ -65,7 +68,7 @@ def test_an_answer_is_found(question, message, answer):
 
 
 MEANINGS = {
-    "give_up": ["I don't know", "no idea, sorry", "je sais pas", "Aucune idée !", "idk"],
+    "give_up": ["I don't know", "no idea, sorry", "je sais pas", "Aucune idée !", "no idea, next"],
     "why": ["why?", "Pourquoi ?", "I don't understand", "why is it 4?", "why was that wrong?"],
     "next": ["next", "ok, next question please", "suivante", "merci, la suite"],
     "skip": ["skip this one", "je passe", "une autre question"],
@@ -85,7 +88,14 @@ MEANINGS = {
         *("what does % 2 mean?", "explain range(5)", "I don't know what a tuple is", "joins?"),
         *("how do I review a pull request?", "what is a level 2 cache?", "que fait LIMIT 1"),
     ],
-    "remark": ["I have 5 minutes", "my name is Ada", "I am 25", "this is hard", "j'ai faim"],
+    "remark": [
+        "I have 5 minutes",
+        "my name is Ada",
+        "I am 25",
+        "this is hard",
+        "my cat is 3",
+        "good job",
+    ],
 }
 
 

@@ -1,5 +1,6 @@
 """Finds the answer in a message such as "I think it's B, because…"."""
 
+import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,14 +21,16 @@ _FRAME = (
     r"|i'?m (?:pretty |quite )?sure|i (?:don'?t|do not) (?:really )?know|je (?:ne )?sais pas"
     r"|(?:the |my )?(?:right |correct |final )?(?:answer|result|output|guess)(?: is| would be)?"
     r"|(?:it|that|this)(?:'?s| is|(?: must| should| would| could| might| has to|'d) be)"
-    r"|(?:it |that |this |the \w+ )?(?:will |would |should )?(?:print|return|output|give|mean)s?"
+    r"|(?:it |that |this |the \w+ )?(?:will |would |should )?(?:print"
+    r"|return|output|give|mean|raise)s?"
     r"|(?:is|isn'?t) it|(?:could|would|might) it be|(?:must|should) be|option|choice|letter"
     r"|maybe|perhaps|probably|definitely|obviously|surely|clearly"
     r"|je (?:pense|crois|suppose|parie)(?: que| à)?|j'imagine(?: que)?|il me semble(?: que)?"
     r"|je (?:dirais?|dis|choisis|r[ée]ponds|prends|tente|vais dire)(?: que)?|j'opte pour|disons"
     r"|(?:la |ma |le )?(?:bonne )?(?:r[ée]ponse|r[ée]sultat)(?: est| serait)?|(?:le )?choix"
     r"|c'? ?est|ce serait|(?:[cç]a|ce) (?:doit|devrait) [eê]tre|est-ce(?: que)?"
-    r"|(?:[cç]a|cela|il|elle|le code|la requ[eê]te) (?:affiche|renvoie|retourne|donne|fait|vaut)"
+    r"|(?:[cç]a|cela|il|elle|le code|la requ[eê]te) (?:affiche|l[èe]ve"
+    r"|renvoie|retourne|donne|fait|vaut)"
     r"|[cç]a veut dire|l'option|(?:la )?lettre|[àa] mon avis|selon moi|pour moi"
     r"|peut[- ][eê]tre|sans doute|s[uû]rement|probablement|[ée]videmment"
 )
@@ -38,11 +41,16 @@ _TAIL = re.compile(
     r"|is (?:my|the) (?:\w+ )?answer|rows?|lignes?)$",
     re.IGNORECASE,
 )
-_REASON = re.compile(r",? (?:because|since|parce qu|car |puisqu|but |mais )|[,.;] | \(| - ", re.I)
+_REASON = re.compile(r",? (?:because|since|parce qu|car |puisqu|but |mais )|[,.;!?] | \(| - ", re.I)
 _CONCLUSION = re.compile(r"(?:\b(?:so|therefore|hence|donc|alors|but|mais)\b,?|[,:=→]|->) ", re.I)
 _NO_CLAIM = re.compile(
-    r"\b(not|pas|or|ou|what|why|how|quoi|pourquoi|name|appelle)\b|n't\b"
+    r"\b(not|pas|or|ou|what|why|how|quoi|pourquoi|name|appelle|my \w+ is$)\b|n't\b"
     r"|\b(i'?m|i am|suis|at|since|until|in|by|de|a|level|niveau|question|line|ligne|python)$"
+)
+# Where one of these is right, another is a wrong answer, and not a word to the tutor.
+_FAMILIES = (
+    {*keyword.kwlist, "next", "exit", "stop"},
+    {"yes", "no", "oui", "non", "true", "false"},
 )
 _ARTICLE = re.compile(r"(?:the|la|le) ", re.IGNORECASE)
 _PLACES = ("first|premiere?", "second|seconde|deuxieme", "third|troisieme", "fourth|quatrieme")
@@ -79,12 +87,13 @@ class Waiting:
             return False
 
     def fits(self, text: str) -> bool:
-        """Whether `text` can only be an answer: it is right, a choice, or a number."""
+        """Whether `text` can only be an answer: it is right, a choice, a number, or akin."""
         if self.earns_credit(text):
             return True
         if self.choices:
             return grading.names_choices(self.question, text, self.ticket)
-        return bool(readings(text))
+        right = self.question.answers[0].text.casefold()
+        return bool(readings(text)) or any({right, text.casefold()} <= each for each in _FAMILIES)
 
 
 @dataclass(frozen=True)
@@ -103,10 +112,10 @@ def plain_answer(message: str, waiting: Waiting) -> str | None:
     return next(filter(waiting.earns_credit, found), found[0] if found else None)
 
 
-def argued_answer(message: str, waiting: Waiting) -> str | None:
-    """The answer that opens a sentence of reasons, or else concludes it."""
+def argued_answer(message: str, waiting: Waiting, *, asks: bool) -> str | None:
+    """The answer that opens a longer message, or that concludes one which `asks` nothing."""
     first = _REASON.split(core_of(message).text)[0]
-    last = _CONCLUSION.split(tidy(message))[-1]
+    last = first if asks else _CONCLUSION.split(tidy(message))[-1]
     found = {plain_answer(part, waiting) for part in (first, last)} - {None}
     return found.pop() if len(found) == 1 else None
 

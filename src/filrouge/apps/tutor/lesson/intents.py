@@ -12,7 +12,7 @@ from filrouge.apps.tutor.lesson.answers import (
     final_answer,
     plain_answer,
 )
-from filrouge.apps.tutor.spelling import fold
+from filrouge.apps.tutor.spelling import fold, readings
 
 Kind = Literal[
     "answer",
@@ -56,8 +56,9 @@ def _any(*patterns: str) -> re.Pattern[str]:
 _POLITE = _any(
     r"please|pls|s'il (te|vous) plait|stp|svp|sorry|desolee?|honestly|franchement|really|vraiment",
     r"(thanks|thank you|thx|merci)( a lot| so much| beaucoup| bien)?|ok(ay)?|d'accord|alright",
-    r"hm+|uh+|um+|euh+|ah+|oh+|well|bon|ben|bah|alors|so|but|mais|now|then|just|lol|haha",
+    r"hm+|uh+|um+|euh+|ah+|oh+|well|bon|ben|bah|alors|so|but|mais|now|then|just|lol|(ha)+h?|mdr",
     r"cool|great|nice|good|super|parfait|perfect|genial|wow|oops|oups|zut|mince|damn|yay",
+    r"ugh+|argh+|pf+|wtf|omg|brb|ouch|aie|ouf|yep|awesome|fine|noted|right|exactly|top|nickel",
     r"(i )?got it|i see|(that )?makes sense|(j'ai )?compris|je vois|understood|interesting",
 )
 _HELLO = _any(r"(hi|hello|hey|yo)( there| again)?|bonjour|bonsoir|salut|coucou|i'?m back")
@@ -69,8 +70,9 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
         r"(why|pourquoi|pq)( not| pas| that| ca| donc| is that| though)?|how( come)?|comment( ca)?",
         rf"({_CAN}|tu peux |pouvez-vous )?(m')?(explain|expliquer?|expliquez)([- ]moi)?"
         r"( (that|it|this|why|more|again|to me|ca|pourquoi|encore|mieux))*",
-        r"i (don'?t|do not|didn'?t) (understand|get)( it| that| why)?|huh|hein|what|quoi",
-        r"(je (ne )?comprends|je n'ai|j'ai) (pas|rien)( compris)?( pourquoi)?|tell me more",
+        r"i (still )?(don'?t|do not|didn'?t) (understand|get)( it| that| why)?|huh|hein|what|quoi",
+        r"(je (ne )?comprends|je n'ai|j'ai) (toujours )?(pas"
+        r"|rien)( compris)?( pourquoi)?|tell me more",
     ),
     "skip": _any(
         rf"({_CAN}|i |je )?(skip|pass|passe|passer|saute|sauter)( it| this| that| cette)?"
@@ -100,10 +102,14 @@ _GIVE_UP = _any(
     r"(je |j')?(ne )?sais (pas|plus)|chais pas|(je n'en ai |j'en ai )?aucune idee|j'en sais rien",
     r"(tell|give|show) me the (answer|solution)|donne(z)?[- ]moi la (reponse|solution)",
 )
-_GIVE_UP_PADDING = _any(r"i|at all|this( one)?|that( one)?|it|the answer|du tout|trop|la reponse")
+_GIVE_UP_PADDING = _any(
+    r"what (this|it|that)( \w+){1,2}|ce que ca \w+|(can you |peux-tu |tu peux )?(m')?expl\w+",
+    r"i|have|at all|this( one)?|that( one)?|it|the answer|du tout|trop|la reponse|next|suivante?",
+)
 _WHY_MISSED = _any(
     r"(why|pourquoi)\b.*\b(wrong|incorrect|faux|fausse|answer|reponse|not \w{1,3}$|pas \w{1,3}$)",
     r"(why|pourquoi)( (is|was|it|it's|that|c'est|est-ce|c'etait))* (\d+|\w)$",
+    r"^(that'?s|that is|you'?re) wrong$|are you sure|(tu es|t'es|etes-vous|vous etes) sure?",
     r"(expl\w+|what|where|quelle?)\b.*\b(my mistake|mon erreur|wrong|(last|previous) (one|\w+ion))",
     r"expl\w+.* (the answer|la reponse|question (precedente|d'avant))",
 )
@@ -118,7 +124,10 @@ _PROGRESS = _any(
     r"what (should|do|must) i (need to |have to )?(review|revise|work on)$|^progress(ion)?$",
     r"(dois-je|je dois) (revoir|reviser)( quoi)?$|a revoir|^(level|niveau|score)$",
 )
-_THEMES = _any(r"(what|which|list|other|quels?|autres?|liste)\b.*\b(themes|topics|subjects|sujets)")
+_THEMES = _any(
+    r"(what|which|list|other|quels?|autres?|liste)\b.*\b(themes|topics|subjects|sujets)",
+    r"(different|another|other|autre) (theme|topic|subject|sujet)",
+)
 _OPEN = _any(r"open([- ]ended)? questions?|questions? ouvertes?")
 _SUBJECT = re.compile(r"\b(?:on|about|sur) ([^?.!]{1,60})", re.IGNORECASE)
 _LANGUAGE = re.compile(
@@ -141,6 +150,8 @@ _LEVEL = re.compile(r"\b(?:level|niveau) (\d)\b")
 _WISH = _any(
     r"revise|review|practi[cs]e|study|learn|work on|switch|change|quiz|test me|teach me|instead",
     r"let'?s|can we|could we|i want|i'?d like|i would like|(what|how) about|questions|theme|try",
+    r"help( me)? (with|in)|brush up|good at|i know|start|begin|m'aider"
+    r"|revoir|je connais|commenc\w+",
     r"reviser?|revisons|travailler|apprendre|etudier|pratiquer|passer?|passons|changer|plutot",
     r"je (veux|voudrais|prefere)|j'aimerais|on (peut|fait)|faisons|interroge-moi|m'entrainer",
 )
@@ -157,6 +168,8 @@ _SEEKS_KNOWLEDGE = _any(
 _PERSONAL = _any(
     r"i|i'\w+|me|my|you|your|we|je|j'\w+|moi|mon|ma|mes|tu|vous|wait|attends|hold on|one sec\w*",
     r"hard|difficult|tricky|boring|fun|confus\w+|weird|tough|dur|difficile|bizarre|complique|nul",
+    r"(that|this) (was|is)|(good|nice|great) (job|one|work)|sounds|(one|a"
+    r"|un) (moment|minute|instant)",
 )
 
 
@@ -179,7 +192,7 @@ def read(
     if _GIVE_UP.search(bare) and not _without(bare, _GIVE_UP, _GIVE_UP_PADDING):
         return Intent("give_up")
     asks = "?" in folded or bool(_ASKS.search(bare))
-    if waiting and not _ASKS.search(bare) and (answer := argued_answer(message, waiting)):
+    if waiting and (answer := argued_answer(message, waiting, asks=bool(_ASKS.search(bare)))):
         return Intent("answer", answer)
     # An answer in a sentence may well hold "easier" or "review".
     in_sentences = open_question or (waiting is not None and _wants_sentence(waiting))
@@ -224,7 +237,7 @@ def _request(message: str, bare: str, themes: Sequence[str]) -> Intent | None:
         if _BEGINNER.search(bare):
             negated = _NEGATED.search(bare)
             return Intent("resume", theme=theme) if negated else Intent("level", "", theme, 1)
-        if (level := _LEVEL.search(bare)) and not _ASKS.match(bare.removeprefix("can ")):
+        if (level := _LEVEL.search(bare)) and not re.match("is |est-ce", bare):
             return Intent("level", "", theme, int(level[1]))
         doubts = _ASKS.match(bare) and not re.search(r"questions?|ones?|something|we|make", bare)
         if (_EASIER.search(bare) or _TOO_HARD.search(bare)) and not doubts:
@@ -261,8 +274,9 @@ def _attempt(message: str, waiting: Waiting, asks: bool) -> str | None:
     size = len(folded.split())
     if _ASKS.search(folded) or (_PERSONAL.search(folded) and len(folded) > 1):
         return None
-    if waiting.choices:  # a slip such as "Z", which grading asks again
-        return core.text if len(folded) == 1 and folded.isalnum() else None
+    if waiting.choices:  # no choice: a slip such as "Z", or a miss
+        is_word = folded.isalnum() and (core.framed or not asks)
+        return core.text if is_word or readings(folded) else None
     if not any(map(str.isalnum, folded)) and asks:
         return None
     if waiting.wants_number and not asks and len(found := re.findall(r"-?\d+", folded)) == 1:

@@ -10,13 +10,14 @@ from google.adk.events import Event
 
 from filrouge.apps.tutor import bank, grading, rules, wording
 from filrouge.apps.tutor.bundled import notion_name
+from filrouge.apps.tutor.bundled.glossary import definitions
 from filrouge.apps.tutor.lesson import intents, tasks
 from filrouge.apps.tutor.lesson.answers import Waiting
 from filrouge.apps.tutor.lesson.intents import Intent
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
 from filrouge.apps.tutor.lesson.record import Piece, piece_of, text_of
 from filrouge.apps.tutor.lesson.reply import Reply
-from filrouge.apps.tutor.lesson.vetting import language_of
+from filrouge.apps.tutor.lesson.vetting import gives_away, language_of
 from filrouge.apps.tutor.lesson.voice import Speech, speak
 from filrouge.apps.tutor.questions import Question
 from filrouge.apps.tutor.rules import Progress
@@ -291,11 +292,14 @@ class Leader:
     async def _chat(self, intent: Intent) -> Events:
         reply, waiting = self._reply, self._waiting
         lang, asks = language_of(self._message) or reply.lang, intent.kind != "remark"
-        speech = tasks.chat(
-            self._message, lang, self._facts(lang), waiting, await self._last(), asks=asks
-        )
+        defined = definitions(self._theme, self._message, lang) if asks else []
+        defined = [text for text in defined if not (waiting and gives_away(text, waiting))]
+        facts = [*self._facts(lang), *defined]
+        speech = tasks.chat(self._message, lang, facts, waiting, await self._last(), asks=asks)
         async for event in self._speak(speech):
             yield event
+        if defined and not speech.text:
+            yield reply.add(Piece([Line(text) for text in defined]))
         is_open = bool(MODEL_QUESTION.get(reply.context))
         if waiting and not asks:
             yield reply.say("not_counted", "dim")
