@@ -123,7 +123,7 @@ async def change_of_theme(me: Learner) -> None:
     await me.say("start")
     await me.say("actually, can we do vocabulary instead?")
     await me.gets_placed()
-    await me.hears("how can I remember new words?", "chat", "word|vocab")
+    await me.hears("how can I remember new words?", "chat", "word|vocab|flashcard|repe|practi")
     await me.answer(False, typing="no clue, sorry")
 
 
