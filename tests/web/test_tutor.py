@@ -130,5 +130,6 @@ async def test_a_lesson_by_messages_gets_the_same_cards(visit, model):
     await me.enter("Message", "I think it's 999")
     await expect(me.thread.locator(".verdict").last).to_contain_text("999")
     await expect(me.thread.get_by_text("Here is the reason.")).to_have_count(1)
+    await expect(me.thread.locator(".verdict")).to_have_count(2)
     await me.page.reload()
     await expect(me.thread.get_by_text("What does this SQL query return?")).to_have_count(2)

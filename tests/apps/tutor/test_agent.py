@@ -142,6 +142,15 @@ async def test_after_a_failure_a_verdict_does_not_wait_for_the_model_again(memor
         assert "It is a sum." in await ada.say("why?")
 
 
+async def test_a_model_that_hung_is_not_waited_for_as_long_again(memory, monkeypatch):
+    monkeypatch.setattr(voice, "ASKED_SECONDS", 0.05)
+    monkeypatch.setattr(voice, "UNASKED_SECONDS", 0.05)
+    async with Learner(memory, model=ScriptedModel(respond=hang)) as ada:
+        await ada.say("what is a monad?")
+        monkeypatch.setattr(voice, "ASKED_SECONDS", 3600)
+        assert "too long" in await ada.say("what is a monad?")
+
+
 async def test_a_definition_guides_the_model_and_stands_in_for_it(memory):
     model = ScriptedModel("Elle relie des tables.", ModelUnavailable("Down."))
     async with Learner(memory, theme="sql", model=model, lang="fr") as ada:

@@ -44,6 +44,8 @@ LAST_ANSWER = Key("last_answer", LastAnswer | None, default=None)
 # An open question that the model wrote, and that waits for its answer.
 MODEL_QUESTION = Key("model_question", str, default="")
 MODEL_FAILED_AT = Key("model_failed_at", datetime | None, default=None)
+# When it last let a learner who had asked it something wait in vain.
+MODEL_HUNG_AT = Key("model_hung_at", datetime | None, default=None)
 GREETED = Key("greeted", bool, default=False)
 
 _BY_THEME = TypeAdapter(dict[str, Progress])

@@ -131,6 +131,10 @@ TEXTS = Texts(
         "The model did not answer, so the lesson goes on without it.",
         "Le modèle n'a pas répondu : la leçon continue sans lui.",
     ),
+    model_late=(
+        "The model is taking too long, so the lesson goes on without it.",
+        "Le modèle met trop de temps : la leçon continue sans lui.",
+    ),
     model_unusable=(
         "The model gave no usable reply. You can ask in other words.",
         "Le modèle n'a pas donné de réponse utilisable. Vous pouvez reformuler.",

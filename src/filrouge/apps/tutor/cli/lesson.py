@@ -86,14 +86,15 @@ class Lesson:
 
     async def _say(self, text: str) -> None:
         """Print each piece of the reply as it comes, so that a verdict waits for no model."""
-        last = None
+        aside = False
         async for item in self._conv.stream(text):
             if not isinstance(item, Turn) and (piece := piece_of(item)):
                 display.show(piece.lines)
-                last = piece
+                # A question, like a reminder, ends with a dim line that says what to type.
+                aside = bool(piece.model) or (aside and piece.lines[-1].style != "dim")
         state = await self._conv.state()
         self._lang = choose_language(state.get("lang") or self._lang)
-        if last and last.model and state.get("question"):
+        if aside and state.get("question"):
             say(TEXTS(self._lang, "still_waiting"), "dim")
 
     async def _ask(self, theme: str = "") -> None:

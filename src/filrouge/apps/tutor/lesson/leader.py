@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from google.adk.agents import LlmAgent
 from google.adk.agents.invocation_context import InvocationContext
@@ -26,6 +26,7 @@ from filrouge.apps.tutor.state import (
     LANG,
     LAST_ANSWER,
     MODEL_FAILED_AT,
+    MODEL_HUNG_AT,
     MODEL_QUESTION,
     PROGRESS,
     THEME,
@@ -196,14 +197,15 @@ class Leader:
                 yield reply.say("offer", "dim")
         elif question := MODEL_QUESTION.get(reply.context):
             yield reply.say("opinion", "dim")
-            async for event in self._speak(tasks.comment(question, intent.text, reply.lang)):
+            defined = definitions(self._theme, question, reply.lang)
+            speech = tasks.comment(question, intent.text, reply.lang, defined)
+            async for event in self._speak(speech):
                 yield event
         async for event in self._ask():
             yield event
 
     def _may_volunteer(self) -> bool:
-        failed_at = MODEL_FAILED_AT.get(self._reply.context)
-        rested = failed_at is None or rules.now() - failed_at >= REST
+        rested = not _is_recent(MODEL_FAILED_AT.get(self._reply.context))
         # A model has nothing to add to a word's translation.
         return (
             self._has_model
@@ -294,8 +296,8 @@ class Leader:
         lang, asks = language_of(self._message) or reply.lang, intent.kind != "remark"
         defined = definitions(self._theme, self._message, lang) if asks else []
         defined = [text for text in defined if not (waiting and gives_away(text, waiting))]
-        facts = [*self._facts(lang), *defined]
-        speech = tasks.chat(self._message, lang, facts, waiting, await self._last(), asks=asks)
+        facts, last = self._facts(lang), await self._last()
+        speech = tasks.chat(self._message, lang, facts, defined, waiting, last, asks=asks)
         async for event in self._speak(speech):
             yield event
         if defined and not speech.text:
@@ -324,14 +326,22 @@ class Leader:
         if not self._has_model:
             yield reply.say("no_model", "dim")
             return
+        speech.hurried = _is_recent(MODEL_HUNG_AT.get(reply.context))
         async with aclosing(speak(self._agent, reply.invocation, speech)) as events:
             async for event in events:
                 yield event
         lines = [Line(speech.text, "model")]
+        if speech.fault == "timeout" and speech.asked and not speech.hurried:
+            MODEL_HUNG_AT.set(reply.context, rules.now())
         if speech.fault in _UNAVAILABLE:
             MODEL_FAILED_AT.set(reply.context, rules.now())
-            lines = [Line(f"{reply.text('model_down')} {speech.error}".strip(), "dim")]
+            told = reply.text("model_late" if speech.fault == "timeout" else "model_down")
+            lines = [Line(f"{told} {speech.error}".strip(), "dim")]
         elif speech.fault:
             key = "model_leaks" if speech.fault == "leak" else "model_unusable"
             lines = [Line(reply.text(key), "dim")] if speech.asked else []
         yield reply.add(Piece(lines, model={"task": speech.task, "fault": speech.fault}))
+
+
+def _is_recent(moment: datetime | None) -> bool:
+    return moment is not None and rules.now() - moment < REST

@@ -35,11 +35,15 @@ PROMPTS = Texts(
         "Ne la résous pas.",
     ),
     write=(
-        "Write one short open question about {subject} ({theme}), for a learner at level {level} "
-        "of 5. Write only the question, with a question mark.",
-        "Écris une seule question ouverte et courte sur {subject} ({theme}), pour un élève de "
-        "niveau {level} sur 5. Écris seulement la question, avec un point d'interrogation.",
+        "Ask your {pupil} one short open question about {subject} in {theme}. "
+        "Write only the question.",
+        "Pose à un {pupil} une seule question ouverte et courte sur {subject} en {theme}. "
+        "Écris seulement la question, en français.",
     ),
+    beginner=("beginner", "débutant"),
+    learner=("student", "élève"),
+    expert=("expert", "expert"),
+    reason=(" Keep to this reason: {reason}", " Tiens-t'en à cette raison : {reason}"),
     comment=(
         "The question: {question}\nThe learner wrote: {given}\n\nGive the right answer to the "
         "question in two sentences. Then say what the learner missed, if anything.",

@@ -24,6 +24,7 @@ def chat(
     message: str,
     lang: Language,
     facts: list[str],
+    definitions: list[str],
     waiting: Waiting | None,
     last: tuple[Question, LastAnswer] | None,
     *,
@@ -45,7 +46,7 @@ def chat(
     allowed = (*offered, *(() if waiting or asks else ("record_answer",)))
     if not asks and _ABOUT_LEVEL.search(folded):
         allowed = (*allowed, "set_level")
-    prompt = f"({' '.join(facts)})\n\n{message}"
+    prompt = "\n\n".join([f"({' '.join(facts)})", *definitions, message])
     return Speech("chat", prompt, lang, check, history=True, allowed=allowed, offered=offered)
 
 
@@ -64,6 +65,8 @@ def explain(
     if len(message.split()) > 3:
         facts += PROMPTS(lang, "asks", message=_cut(message))
     prompt = PROMPTS(lang, "explain", facts=facts, expected=_cut(expected))
+    if question.explanation:  # said last, since a small model invents a reason otherwise
+        prompt += PROMPTS(lang, "reason", reason=_cut(question.explanation))
     return Speech("explain", prompt, lang, check, asked=bool(message))
 
 
@@ -84,14 +87,15 @@ def write_question(subject: str, theme: str, level: int, lang: Language) -> Spee
             else "off_task"
         )
 
-    prompt = PROMPTS(lang, "write", subject=subject, theme=theme, level=level)
+    pupil = PROMPTS(lang, "beginner" if level <= 2 else "learner" if level <= 4 else "expert")
+    prompt = PROMPTS(lang, "write", subject=subject, theme=theme, pupil=pupil)
     return Speech("open_question", prompt, lang, check)
 
 
-def comment(question: str, given: str, lang: Language) -> Speech:
+def comment(question: str, given: str, lang: Language, definitions: list[str]) -> Speech:
     """The model's own answer to its open question, and its view of the learner's, if any."""
     prompt = PROMPTS(lang, "comment" if given else "solve", question=question, given=_cut(given))
-    return Speech("comment", prompt, lang, allowed=("record_answer",))
+    return Speech("comment", "\n".join([*definitions, prompt]), lang, allowed=("record_answer",))
 
 
 def _graded(question: Question, last: LastAnswer, lang: Language) -> str:

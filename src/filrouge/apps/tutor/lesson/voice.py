@@ -50,6 +50,7 @@ class Speech:
     asked: bool = True
     allowed: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()
+    hurried: bool = False  # given no longer than if the learner had not asked
     steady: bool = True  # at a low temperature
 
     text: str = ""
@@ -79,7 +80,7 @@ async def _attempt(
 ) -> AsyncGenerator[Event, None]:
     speaker = _speaker(agent, speech)
     run = LlmAgent._run_async_impl(speaker, invocation.model_copy(update={"agent": speaker}))
-    seconds = ASKED_SECONDS if speech.asked else UNASKED_SECONDS
+    seconds = ASKED_SECONDS if speech.asked and not speech.hurried else UNASKED_SECONDS
     deadline, rounds = asyncio.get_running_loop().time() + seconds, 0
     text, cut_short, in_tool = "", False, False
     async with aclosing(run):

@@ -9,8 +9,8 @@ function asShown(event) {
   if (!piece) return event;
   if (piece.step) {
     const { name, args, result: response } = piece.step;
-    const call = { id: event.id, name, args, response };
-    const parts = [{ functionCall: call }, { functionResponse: call }];
+    const call = { id: event.id, name, args };
+    const parts = [{ functionCall: call }, { functionResponse: { ...call, response } }];
     return { ...event, id: TYPED + event.id, content: { parts } };
   }
   const text = (piece.lines ?? []).map(([line]) => line.trim()).join("\n\n");
