@@ -87,6 +87,7 @@ async def test_conversation_has_its_history_behind_a_prefix_that_holds(memory):
     assert last.contents[: len(before.contents) - 1] == before.contents[:-1]
     assert first.config.system_instruction == last.config.system_instruction
     assert not last.config.tools
+    assert "internal name" not in last.config.system_instruction
 
 
 FAILURES = {

@@ -127,6 +127,7 @@ TEXTS = Texts(
         "This is the model's opinion. It can be wrong, and does not change your level.",
         "C'est l'avis du modèle. Il peut se tromper, et ne change pas votre niveau.",
     ),
+    reference=("To remember: {definitions}", "À retenir : {definitions}"),
     model_down=(
         "The model did not answer, so the lesson goes on without it.",
         "Le modèle n'a pas répondu : la leçon continue sans lui.",

@@ -62,7 +62,7 @@ _POLITE = _any(
     r"(i )?got it|i see|(that )?makes sense|(j'ai )?compris|je vois|understood|interesting",
 )
 _HELLO = _any(r"(hi|hello|hey|yo)( there| again)?|bonjour|bonsoir|salut|coucou|i'?m back")
-_GOOD_DAY = _any("good (morning|afternoon|evening)|me revoila|rebonjour")
+_GOOD_DAY = _any("good (morning|afternoon|evening)|back for more|me revoila|rebonjour")
 _CAN = r"((can|could|may|shall) (we|i|you)|let'?s|on( peut)?|je (veux|peux|voudrais)|peux-tu) "
 # These are the whole message, once its polite words are gone.
 _WHOLE: dict[Kind, re.Pattern[str]] = {

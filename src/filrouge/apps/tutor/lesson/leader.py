@@ -201,6 +201,8 @@ class Leader:
             speech = tasks.comment(question, intent.text, reply.lang, defined)
             async for event in self._speak(speech):
                 yield event
+            if defined:
+                yield reply.say("reference", definitions=" ".join(defined))
         async for event in self._ask():
             yield event
 

@@ -37,8 +37,8 @@ PROMPTS = Texts(
     write=(
         "Ask your {pupil} one short open question about {subject} in {theme}. "
         "Write only the question.",
-        "Pose à un {pupil} une seule question ouverte et courte sur {subject} en {theme}. "
-        "Écris seulement la question, en français.",
+        "Écris une seule question ouverte et courte sur « {subject} » en {theme}, pour un "
+        "{pupil}. Écris seulement la question.",
     ),
     beginner=("beginner", "débutant"),
     learner=("student", "élève"),

@@ -42,8 +42,11 @@ def chat(
             return "leak"
         return "off_task" if waiting and not asks and vetting.passes_verdict(text) else None
 
-    offered = () if waiting else ("list_themes", "next_question")
-    allowed = (*offered, *(() if waiting or asks else ("record_answer",)))
+    # Shown a tool, a small model calls it in place of answering a question.
+    offered = () if waiting or asks else ("list_themes", "next_question")
+    allowed: tuple[str, ...] = () if waiting else ("next_question",)
+    if offered:
+        allowed = (*allowed, "record_answer")
     if not asks and _ABOUT_LEVEL.search(folded):
         allowed = (*allowed, "set_level")
     prompt = "\n\n".join([f"({' '.join(facts)})", *definitions, message])

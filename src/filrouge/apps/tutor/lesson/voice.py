@@ -31,6 +31,8 @@ _TEMPERATURE = 0.1
 _HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
 _READ_ONLY = ("show_progress", "list_themes")
 _BUTTON = re.compile(r"\[filrouge\] ")
+# ADK adds this in English, which turns a small model from French and from its task.
+_IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")
 _logger = logging.getLogger(__name__)
 
 
@@ -138,10 +140,13 @@ def _speaker(agent: LlmAgent, speech: Speech) -> LlmAgent:
     """The agent, set up for this one speech."""
 
     def shape(callback_context: Context, llm_request: LlmRequest) -> None:
+        config = llm_request.config
+        if isinstance(config.system_instruction, str):
+            config.system_instruction = _IDENTITY.sub("", config.system_instruction)
         _offer(llm_request, speech.offered)
         _rewrite(llm_request, callback_context, speech)
         if speech.steady and not _HOSTED.search(llm_request.model or ""):
-            llm_request.config.temperature = _TEMPERATURE
+            config.temperature = _TEMPERATURE
 
     def limit(tool: BaseTool, args: dict[str, Any], tool_context: Context) -> dict[str, str] | None:
         if tool.name in (*_READ_ONLY, *speech.allowed):
