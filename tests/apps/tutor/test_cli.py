@@ -57,6 +57,13 @@ def test_with_a_model_answers_are_graded_and_talk_goes_to_the_model(tutor, monke
     assert (progress["right"], progress["to_review"]) == (1, ["closures"])
 
 
+def test_with_no_model_talk_is_not_graded_and_goodbye_leaves(tutor):
+    output = tutor("--user", "ada", typed="what is a tuple?\nit's 20\nthanks, bye\n999\n")
+    assert "A tuple is" in output
+    progress = themes_of(tutor, "ada")["python"]
+    assert (progress["right"], progress["wrong"]) == (1, 0)
+
+
 def test_the_demo_and_the_progress_json(tutor):
     assert tutor("progress", "--user", "ada", "--json").split() == ["{", '"themes":', "{}", "}"]
     tutor("--demo", "1", "1", "1", "1", "0", "--user", "ada")

@@ -90,6 +90,8 @@ class Lesson:
         async for item in self._conv.stream(text):
             if not isinstance(item, Turn) and (piece := piece_of(item)):
                 display.show(piece.lines)
+                if piece.lines == [wording.Line(TUTOR_TEXTS(self._lang, "goodbye"))]:
+                    self._terminal.stop()
                 # A question, like a reminder, ends with a dim line that says what to type.
                 aside = bool(piece.model) or (aside and piece.lines[-1].style != "dim")
         state = await self._conv.state()
