@@ -44,7 +44,7 @@ def customer_of(context: ToolContext) -> Customer:
 
 def language_of(context: ToolContext) -> str:
     agent = context.get_invocation_context().agent
-    return language_in(context.state, getattr(agent, "language", "en"))
+    return language_in(context.state, "fr" if getattr(agent, "language", "") == "fr" else "en")
 
 
 def say(context: ToolContext, key: str, /, **facts: Any) -> str:
