@@ -1,10 +1,13 @@
 """The manual's examples run, its links lead somewhere, and its reference is current."""
 
 import ast
+import asyncio
 import inspect
 import re
+import socket
 import subprocess
 import sys
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,16 +23,43 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
+    found = re.findall(
+        r"^( *)```py(?:thon)?\n(.*?)^\1```", (ROOT / page).read_text("utf-8"), re.M | re.S
+    )
+    return [textwrap.dedent(code) for _, code in found]
 
 
 async def run_as_a_notebook(page):
-    names = {"__name__": "notebook"}
-    for cell in examples(page):
-        result = eval(compile(cell, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-        if inspect.iscoroutine(result):
-            await result
+    """The names that a page's examples leave. A scripted model takes the place of the user's."""
+    return await asyncio.to_thread(run_cells, page)
+
+
+def run_cells(page):
+    names = {"__name__": "notebook", "scripted": lambda: ScriptedModel(respond="Hello.")}
+    # A loop of its own, which stands still while an example calls `asyncio.run`.
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as loop:
+        for example in examples(page):
+            cell = example.replace("default_model()", "scripted()")
+            result = eval(compile(cell, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            if inspect.iscoroutine(result):
+                loop.run(result)
     return names
+
+
+@pytest.fixture(autouse=True)
+def no_outside_service(monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in "FILROUGE_REGISTRY_URL", "FILROUGE_BODACC_URL":
+            monkeypatch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
+async def test_the_examples_run(page):
+    await run_as_a_notebook(page)
 
 
 def test_the_readme_example_remembers_from_one_run_to_the_next():
@@ -39,8 +69,14 @@ def test_the_readme_example_remembers_from_one_run_to_the_next():
         assert done.stdout == f"{ {'user:cart': cart} }\n", done.stderr
 
 
-async def test_the_guide(monkeypatch, capsys, conversation):
-    monkeypatch.setattr("filrouge.models.default_model", lambda: ScriptedModel(respond="Hello."))
+def test_the_guide_starts_with_no_key():
+    script = "async def main():\n" + textwrap.indent(examples("docs/guide.md")[0], "    ")
+    script += "import asyncio\nasyncio.run(main())"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("{'notes': ['My cat is called Pixel.']}\n", "")
+
+
+async def test_the_guide(capsys, conversation):
     names = await run_as_a_notebook("docs/guide.md")
     assert_remembers(names["helper"].model, "called Pixel")
     assert "user_per_day 1 " in capsys.readouterr().out
@@ -49,6 +85,13 @@ async def test_the_guide(monkeypatch, capsys, conversation):
 
 async def test_the_api_reference():
     assert (await run_as_a_notebook("docs/api.md"))["NOTES"].name == "notes"
+
+
+async def test_the_analyst_example_draws_a_histogram(monkeypatch, tmp_path):
+    monkeypatch.setenv("FILROUGE_CACHE", str(tmp_path / "cache"))
+    Path("sizes.csv").write_text("size\n1\n2\n2\n5\n")
+    names = await run_as_a_notebook("docs/data.md")
+    assert (await names["histogram"]("sizes.csv", "size")).startswith(b"\x89PNG")
 
 
 def test_the_command_reference_is_current():
