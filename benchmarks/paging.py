@@ -17,8 +17,7 @@ from google.genai import types
 
 from filrouge import Store
 from filrouge.events.values import encode_event
-from filrouge.store.admin.listing import list_conversations
-from filrouge.store.admin.searching import search_messages
+from filrouge.store.admin import Admin
 from filrouge.store.appending import event_row
 from filrouge.store.database import Database, event_row_id
 from filrouge.store.service import engine_of
@@ -51,38 +50,38 @@ async def fill(db: Database, count: int) -> None:
             await tx.execute("ANALYZE")  # as autovacuum would
 
 
-def jobs(db: Database) -> dict:
+def jobs(admin: Admin) -> dict:
     deep = "50.0~50"  # 49 conversations from the end
 
     def page(**options):
-        return lambda: list_conversations(db, limit=PAGE, **options)
+        return lambda: admin.conversations(limit=PAGE, **options)
 
     return {
         "first page": page(),
         "last pages": page(cursor=deep),
-        "last pages of an app": page(cursor=deep, app_name="app"),
-        "last pages of a user": page(cursor=deep, user_id="busy"),
-        "a user's only one": page(user_id="user2"),
-        "search, rare word": lambda: search_messages(db, "rare7", limit=PAGE),
+        "last pages of an app": page(cursor=deep, app="app"),
+        "last pages of a user": page(cursor=deep, user="busy"),
+        "a user's only one": page(user="user2"),
+        "search, rare word": lambda: admin.search("rare7", limit=PAGE),
     }
 
 
 async def compare(name: str, urls: list[str], large: int) -> None:
     async with Store(urls[0]) as small_store, Store(urls[1]) as large_store:
-        dbs = [engine_of(small_store).db, engine_of(large_store).db]
-        await fill(dbs[0], 100)
-        await fill(dbs[1], large)
-        for label in jobs(dbs[0]):
+        admins = [Admin(small_store), Admin(large_store)]
+        await fill(engine_of(small_store).db, 100)
+        await fill(engine_of(large_store).db, large)
+        for label in jobs(admins[0]):
             times = [[], []]
             for _ in range(ROUNDS):
-                for db, taken in zip(dbs, times, strict=True):
-                    job, start = jobs(db)[label], time.perf_counter()
+                for admin, taken in zip(admins, times, strict=True):
+                    job, start = jobs(admin)[label], time.perf_counter()
                     assert (await job()).items
                     taken.append(1000 * (time.perf_counter() - start))
             few, many = map(statistics.median, times)
             print(f"{name:11}{label:22}{few:7.2f} ms at 100 {many:7.2f} ms at {large:,}")
         start = time.perf_counter()
-        await search_messages(dbs[1], "word", limit=PAGE)
+        await admins[1].search("word", limit=PAGE)
         print(f"{name:11}search, word in every message: {time.perf_counter() - start:.3f} s")
         start = time.perf_counter()
         await large_store.erase_user(app_name="app", user_id="user2")

@@ -21,7 +21,7 @@ ERRORS = (
     "BudgetExceeded ConfigurationError ConversationBusy FilrougeError InvalidInput InvalidState"
     " MissingExtra ModelUnavailable StateConflict StoreUnavailable TurnTimeout"
 )
-RESULTS = "Conflict ModelCall Pending Quotation ToolCall Usage"
+RESULTS = "Conflict KeyChange ModelCall Pending Quotation ToolCall Usage"
 OTHERS = "Application Budget ConversationRunner Key StateGuard Store Turn atomic run_agent_turn"
 
 

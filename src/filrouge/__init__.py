@@ -30,6 +30,7 @@ __all__ = [
     "InvalidInput",
     "InvalidState",
     "Key",
+    "KeyChange",
     "MissingExtra",
     "ModelCall",
     "ModelUnavailable",
@@ -53,7 +54,7 @@ if TYPE_CHECKING:
     from filrouge.conversation.turn import ModelCall, Pending, ToolCall, Usage
     from filrouge.state import Key, StateGuard, atomic
     from filrouge.state.run import Conflict
-    from filrouge.store import Store
+    from filrouge.store import KeyChange, Store
 else:
     # Importing ADK takes seconds, and `filrouge --help` does not need it.
     _HOMES = {
@@ -62,7 +63,7 @@ else:
         "context.recall": ("Quotation",),
         "state.run": ("Conflict",),
         "state": ("Key", "StateGuard", "atomic"),
-        "store": ("Store",),
+        "store": ("KeyChange", "Store"),
     }
 
     def __getattr__(name: str) -> object:

@@ -1,122 +1,37 @@
 """An application's own tables, in the store's database, on every backend."""
 
 import contextlib
-import json
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
 
 from google.adk.agents.readonly_context import ReadonlyContext
 
-from filrouge.errors import ConfigurationError, InvalidInput
 from filrouge.state.run import store_of
-from filrouge.store import Store
-from filrouge.store.database import Database, Dialect, Row, Transaction
-from filrouge.store.migrations import refuse_newer
-from filrouge.store.service import engine_of
+from filrouge.store import AppTables, Row, Store, Transaction, UserRows
 
 __all__ = ["Schema", "Transaction", "UserRows"]
 
-_VERSION = "SELECT version FROM filrouge_schemas WHERE name = ?"
-
 
 @dataclass(frozen=True)
-class UserRows:
-    """A table with `app_name` and `user_id` columns, which exports and erasures must cover.
+class Schema(AppTables):
+    """A named set of tables, which the store creates and migrates on first use.
 
-    Erasing deletes the user's rows. With `anonymise`, it keeps them with an empty `user_id`, and
-    NULL in those columns.
+    `migrations` is append-only; a statement is SQL, or a dict of SQL by dialect. `tables` are
+    those that hold data, parents first.
     """
-
-    table: str
-    anonymise: Sequence[str] | None = None
-
-
-@dataclass(frozen=True)
-class Schema:
-    """`migrations` is append-only; a statement is SQL, or a dict of SQL by dialect.
-
-    `tables` are those that hold data, parents first.
-    """
-
-    name: str
-    migrations: Sequence[Sequence[str | Mapping[str, str]]]
-    tables: Sequence[str] = ()
-    user_rows: Sequence[UserRows] = ()
-
-    def __post_init__(self) -> None:
-        if not self.name.isidentifier():
-            raise ConfigurationError(f"A schema's name must be an identifier, not {self.name!r}.")
 
     @contextlib.asynccontextmanager
     async def transaction(
         self, store: Store | ReadonlyContext, *, read_only: bool = False
     ) -> AsyncIterator[Transaction]:
         """Commit when the block ends; roll back if it raises. Do not call the store inside it."""
-        engine = engine_of(store if isinstance(store, Store) else store_of(store))
-        if (self.name, len(self.migrations)) not in engine.migrated:
-            await self._migrate(engine.db)
-            engine.migrated.add((self.name, len(self.migrations)))
-        async with engine.db.transaction(read_only=read_only) as tx:
-            yield _Checked(tx)
+        async with super().transaction(_store(store), read_only=read_only) as tx:
+            yield tx
 
-    def _version_in(self, rows: list[Row]) -> int:
-        version = rows[0]["version"] if rows else 0
-        refuse_newer(f"The {self.name} schema", version, len(self.migrations))
-        return version
-
-    async def _migrate(self, db: Database) -> None:
-        if self._version_in(await db.fetch(_VERSION, self.name)) == len(self.migrations):
-            return
-        description = {"tables": list(self.tables), "user_rows": list(map(asdict, self.user_rows))}
-        async with db.transaction() as tx:
-            # Writing the row first makes other workers wait here, then see our version.
-            await tx.execute(
-                "INSERT INTO filrouge_schemas VALUES (?, 0, '{}')"
-                " ON CONFLICT (name) DO UPDATE SET name = excluded.name",
-                self.name,
-            )
-            for migration in self.migrations[
-                self._version_in(await tx.fetch(_VERSION, self.name)) :
-            ]:
-                for statement in migration:
-                    if (
-                        sql := statement
-                        if isinstance(statement, str)
-                        else statement.get(db.dialect)
-                    ):
-                        await tx.execute(sql)
-            await tx.execute(
-                "UPDATE filrouge_schemas SET version = ?, description = ? WHERE name = ?",
-                len(self.migrations),
-                json.dumps(description),
-                self.name,
-            )
+    async def fetch(self, store: Store | ReadonlyContext, sql: str, *args: object) -> list[Row]:
+        """The rows of one SELECT, without the round trips of a transaction."""
+        return await super().fetch(_store(store), sql, *args)
 
 
-def _storable(args: Sequence[object]) -> Sequence[object]:
-    """Refuse on every backend what one of them would refuse or cut short."""
-    for arg in args:
-        if isinstance(arg, str):
-            if "\0" in arg or not (arg.isascii() or arg.encode(errors="ignore").decode() == arg):
-                raise InvalidInput(f"The text {arg!r:.60} has a NUL or is not valid Unicode.")
-        elif isinstance(arg, int) and not -(2**63) <= arg < 2**63:
-            raise InvalidInput("A number is too large to store.")
-    return args
-
-
-@dataclass(frozen=True)
-class _Checked:
-    _inner: Transaction
-
-    @property
-    def dialect(self) -> Dialect:
-        return self._inner.dialect
-
-    async def execute(self, sql: str, *args: object) -> int:
-        return await self._inner.execute(sql, *_storable(args))
-
-    async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        await self._inner.execute_many(sql, map(_storable, rows))
-
-    async def fetch(self, sql: str, *args: object) -> list[Row]:
-        return await self._inner.fetch(sql, *_storable(args))
+def _store(given: Store | ReadonlyContext) -> Store:
+    return given if isinstance(given, Store) else store_of(given)

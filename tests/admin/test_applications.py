@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 
 from filrouge import Store
-from filrouge.store.admin.schemas import stored_schemas
+from filrouge.store.queries.schemas import stored_schemas
 from filrouge.store.service import engine_of
 from tests.admin.pantry import rows
 from tests.admin.tour import WORDS, visit

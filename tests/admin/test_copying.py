@@ -3,7 +3,7 @@ from pathlib import Path
 import filrouge
 from filrouge import Store
 from filrouge.cli.copy import known_schemas
-from filrouge.store.admin import plain
+from filrouge.store.admin import copying
 from filrouge.store.service import engine_of
 from filrouge.testing import call
 from tests.admin.pantry import dump, fill, rows, talk
@@ -14,7 +14,7 @@ WITH_PANTRY = ("--schema", "tests.admin.pantry:PANTRY")
 async def test_there_and_back_keeps_every_row_and_each_copy_carries_on(
     on_sqlite, postgres_url, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(plain, "BATCH", 3)
+    monkeypatch.setattr(copying, "BATCH", 3)
     await fill(on_sqlite.db)
     async with Store(on_sqlite.db) as store:
         for schema in known_schemas():

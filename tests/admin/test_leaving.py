@@ -14,7 +14,8 @@ from google.adk.events import Event
 from filrouge import InvalidInput, Store, StoreUnavailable
 from filrouge.apps.data.copies import user_folder
 from filrouge.server import tokens
-from filrouge.store.admin import pruning, scrubbing
+from filrouge.store.admin import Admin
+from filrouge.store.backends import sqlite_scrub
 from filrouge.store.service import engine_of
 from filrouge.testing import call
 from tests.admin.pantry import dump, fill, rows, talk
@@ -116,7 +117,7 @@ async def test_no_byte_survives_in_a_live_file_without_secure_delete(
 
 
 async def test_a_reader_that_pins_the_log_is_reported(on_sqlite, tmp_path, monkeypatch):
-    monkeypatch.setattr(scrubbing, "READER_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(sqlite_scrub, "READER_WAIT_SECONDS", 0.05)
     await fill(on_sqlite.db)
     with contextlib.closing(sqlite3.connect(tmp_path / "store.db")) as reader:
         reader.execute("BEGIN")
@@ -228,10 +229,10 @@ async def test_prune(filrouge):
 
 
 async def test_prune_spares_a_conversation_resumed_while_it_asked(store):
-    session, db, cutoff = await aged(store, "old", 91), engine_of(store).db, time.time() - 86_400
-    idle = await pruning.idle_conversations(db, cutoff)
+    session, admin, cutoff = await aged(store, "old", 91), Admin(store), time.time() - 86_400
+    idle = await admin.idle(cutoff, None, None)
     await store.append_event(session, Event(author="user"))
-    assert len(idle) == 1 and await pruning.prune(db, idle, cutoff) == []
+    assert len(idle) == 1 and await admin.prune(idle, cutoff) == []
 
 
 async def test_a_backup_of_a_live_store_is_of_one_moment(on_sqlite, tmp_path):

@@ -8,8 +8,7 @@ from google.adk.tools import ToolContext
 from google.genai import types
 
 from filrouge import InvalidInput, Store, atomic
-from filrouge.store.admin.listing import list_conversations
-from filrouge.store.admin.searching import search_messages
+from filrouge.store.admin import Admin
 from filrouge.store.service import engine_of
 from filrouge.testing import ScriptedModel, call
 from tests.admin.pantry import fill, talk
@@ -47,17 +46,17 @@ async def test_key_history_tells_who_wrote_what_over_what(store):
         await history("user:last", user=None)
 
 
-@pytest.mark.parametrize("where", [{}, {"user_id": "u"}, {"app_name": "a1"}])
+@pytest.mark.parametrize("where", [{}, {"user": "u"}, {"app": "a1"}])
 async def test_pages_cover_each_conversation_once_despite_ties_and_arrivals(store, where):
     expected = []
     for i in range(9):
         session = await store.create_session(app_name=f"a{i % 2}", user_id="u", session_id=str(i))
         await store.append_event(session, Event(author="user", timestamp=0.1 * (i // 4)))
-        if where.get("app_name") in (None, session.app_name):
+        if where.get("app") in (None, session.app_name):
             expected.insert(0, str(i))
     seen, cursor = [], None
     while cursor or not seen:
-        page = await list_conversations(engine_of(store).db, limit=2, cursor=cursor, **where)
+        page = await Admin(store).conversations(limit=2, cursor=cursor, **where)
         seen, cursor = seen + [item.session_id for item in page.items], page.next_cursor
         await store.create_session(app_name="a1", user_id="u")
     assert seen == expected
@@ -69,9 +68,8 @@ async def test_search_pages_past_rewound_messages(store):
             await conv.turn(f"apple {i}")
         turns = [await conv.turn("apple rewound") for _ in range(4)]
         await conv.rewind(turns[0].id)
-    db = engine_of(store).db
-    first = await search_messages(db, "Apples", limit=2)
-    second = await search_messages(db, "Apples", limit=2, cursor=first.next_cursor)
+    first = await Admin(store).search("Apples", limit=2)
+    second = await Admin(store).search("Apples", limit=2, cursor=first.next_cursor)
     assert [m.excerpt for m in first.items + second.items] == ["apple 2", "apple 1", "apple 0"]
     assert second.next_cursor is None
 

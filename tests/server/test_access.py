@@ -40,7 +40,9 @@ async def test_a_token_is_stored_hashed_and_dies_when_revoked_or_erased(serve, d
     site = await serve(Counter().served, db=db_url)
     alice, bob = await site.client("alice"), await site.client("bob")
     secret = alice.headers["authorization"].split()[1]
-    assert secret[4:] not in str(await site.server.engine.db.fetch("SELECT * FROM server_tokens"))
+    assert secret[4:] not in str(
+        await site.server.store._engine.db.fetch("SELECT * FROM server_tokens")
+    )
     assert (await alice.get("/me")).status_code == 200
     for wrong in (f"Bearer {secret}x", "Bearer", f"Basic {secret}", b"Bearer flr_\xe9"):
         answer = await alice.get("/me", headers={"Authorization": wrong})

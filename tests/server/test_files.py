@@ -9,7 +9,9 @@ from tests.server.agents_in_code import Counter
 
 async def rows(site):
     tables = ("server_files", "server_chunks")
-    return [len(await site.server.engine.db.fetch(f"SELECT 1 FROM {table}")) for table in tables]
+    return [
+        len(await site.server.store._engine.db.fetch(f"SELECT 1 FROM {table}")) for table in tables
+    ]
 
 
 async def test_an_agent_reads_an_upload_as_an_artifact(serve, db_url):

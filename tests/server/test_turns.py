@@ -4,7 +4,6 @@ from google.adk.tools.base_toolset import BaseToolset
 
 from filrouge import ModelUnavailable, StoreUnavailable
 from filrouge.server.tokens import TOKENS_APP
-from filrouge.store.admin.users import apps_of_user
 from filrouge.testing import ScriptedModel
 from tests.server.agents_in_code import Counter
 from tests.server.serving import frames, installed_app, refusal, site, until
@@ -73,7 +72,7 @@ async def test_a_queued_turn_does_not_bring_back_an_erased_user(serve, db_url):
         await queued.aread()
     assert [frame["code"] for frame in frames(queued)] == ["not_found"]
     assert refusal(await running) == refusal(await talk.get()) == (404, "not_found")
-    assert await apps_of_user(server.server.engine.db, "alice") == [TOKENS_APP]
+    assert await server.server.admin.apps_of("alice") == [TOKENS_APP]
 
 
 async def test_a_rejected_call_does_not_run_and_two_approvals_pay_once(serve):

@@ -10,7 +10,7 @@ from typing import get_args
 import pytest
 
 from filrouge import ConversationRunner, InvalidInput, Store
-from filrouge.store.admin import keys, listing, locating, searching, timeline, usage
+from filrouge.store.admin import Admin
 from filrouge.store.database import (
     Address,
     Change,
@@ -177,32 +177,35 @@ async def pages(read, *args, **where):
 
 
 async def answers(store, addresses):
-    engine = engine_of(store)
-    db = engine.db
-    for where in {}, {"app_name": "app"}, *({"user_id": user} for user in USERS):
-        yield await pages(listing.list_conversations, db, **where)
+    admin = Admin(store)
+    for where in {}, {"app": "app"}, *({"user": user} for user in USERS):
+        yield await pages(admin.conversations, **where)
         for text in *WORDS, "THE teas", "oeuf 42":
-            yield await pages(searching.search_messages, db, text, **where)
-        yield await usage.usage_by_day(db, **where)
+            yield await pages(admin.search, text, **where)
+        yield await admin.usage(**where)
     for app in None, "app":
         with pytest.raises(InvalidInput) as ambiguous:
-            await locating.locate(db, app, None, None, level=Scope.USER)
+            await admin.locate(app, None, None, Scope.USER)
         yield str(ambiguous.value)
     for key in KEYS:
-        yield await keys.trace_key(db, key, "app", None, None)
+        yield await admin.trace(key, "app", None, None)
     yield await store.users_with_key(app_name="app", key="user:cart")
     for user in USERS:
         yield await store.export_user(app_name="app", user_id=user)
         yield dict(sorted((await store.get_user_state(app_name="app", user_id=user)).items()))
         listed = (await store.list_sessions(app_name="app", user_id=user)).sessions
         yield [(session.id, sorted(session.state.items())) for session in listed]
+    absent = [Address("app", "nobody", str(n)) for n in range(250)]
+    assert sorted(await admin.missing([*absent, *addresses])) == sorted(absent)
     for address in addresses:
-        yield await keys.read_scopes(db, address)
-        for step in await timeline.timeline(engine, address):  # a rewind's keys are in no order
+        yield await admin.state(address)
+        for step in await admin.timeline(address):  # a rewind's keys are in no order
             delta, deleted = sorted(step.state_delta.items()), sorted(step.deleted_keys)
             yield vars(step) | {"state_delta": delta, "deleted_keys": deleted}
         for key in KEYS[::3]:
-            yield await store.key_history(**address._asdict(), key=key)
+            history = await store.key_history(**address._asdict(), key=key)
+            assert await admin.latest_changes(address, key, 3) == history[-3:]
+            yield history
 
 
 def timeless(answer):

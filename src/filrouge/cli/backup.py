@@ -14,11 +14,9 @@ from filrouge.kit.terminal.printing import say
 @blocking
 async def command(target: str, db: str, as_json: bool) -> None:
     """Copy a live SQLite store, as of one moment, to the new file TARGET."""
-    from filrouge.store.admin.files import back_up
 
-    async with existing_store(db) as engine:
-        await engine.db.fetch("SELECT 1")  # refuses a file that is not a store
-        path = back_up(db, target)
+    async with existing_store(db) as admin:
+        path = await admin.back_up(target)
     size = path.stat().st_size
     if as_json:
         print_json({"path": str(path), "bytes": size})

@@ -62,14 +62,14 @@ async def command(
     typed = click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE
     if len(places) + typed > 2:
         raise click.UsageError("Give one source and one target.")
-    from filrouge.store.admin.copying import copy_store
-    from filrouge.store.admin.plain import require_store
+    from filrouge import Store
+    from filrouge.store.admin import Admin
 
     source, target = (db, *places)[-2:]
-    await require_store(source)
     schemas = [*known_schemas(), *map(_schema, schema)]
-    with progress_bar("Copying rows") as progress:
-        rows = await copy_store(source, target, schemas, without=without, progress=progress)
+    async with Store(target) as store:
+        with progress_bar("Copying rows") as progress:
+            rows = await Admin(store).copy_from(source, schemas, without, progress)
     if as_json:
         print_json({"rows": rows})
     else:

@@ -18,11 +18,10 @@ async def command(target: str, db: str, as_json: bool) -> None:
     A new file TARGET is for SqliteSessionService. A sqlite+aiosqlite:/// or postgresql:// URL is
     for DatabaseSessionService.
     """
-    from filrouge.store.admin.adk_export import export_adk
 
-    async with existing_store(db) as engine, engine.db.transaction(read_only=True) as tx:
+    async with existing_store(db) as admin:
         with progress_bar("Exporting conversations") as progress:
-            counts = await export_adk(tx, target, progress)
+            counts = await admin.export_adk(target, progress)
     if as_json:
         print_json(counts)
     else:

@@ -17,10 +17,12 @@ async def command(source: str, db: str, as_json: bool) -> None:
 
     SOURCE is a path or a postgresql:// URL, and is only read. Another run adds what is new.
     """
-    from filrouge.store.admin.adk_import import import_adk
+    from filrouge import Store
+    from filrouge.store.admin import Admin
 
-    with progress_bar("Importing conversations") as progress:
-        report = await import_adk(source, db, progress)
+    async with Store(db) as store:
+        with progress_bar("Importing conversations") as progress:
+            report = await Admin(store).import_adk(source, progress)
     if as_json:
         print_json(vars(report))
     else:

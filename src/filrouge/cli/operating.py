@@ -2,15 +2,15 @@
 
 import re
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
-    from filrouge.store.engine import Engine
+    from filrouge.store.admin import Admin
 
 _UNITS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 
@@ -23,15 +23,10 @@ def seconds_in(duration: str) -> float | None:
     return float(found[1]) * _UNITS[found[2]] if found and found[2] in _UNITS else None
 
 
-@asynccontextmanager
-async def existing_store(db: str) -> AsyncIterator["Engine"]:
-    from filrouge import Store
-    from filrouge.store.admin.plain import require_store
-    from filrouge.store.service import engine_of
+def existing_store(db: str) -> AbstractAsyncContextManager["Admin"]:
+    from filrouge.store.admin import Admin  # late, so that --help does not import ADK
 
-    await require_store(db)
-    async with Store(db) as store:
-        yield engine_of(store)
+    return Admin.open(db)
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -21,7 +21,8 @@ from filrouge.kit.options import blocking, db_option, json_option, print_json, y
 from filrouge.kit.terminal.printing import say
 
 if TYPE_CHECKING:
-    from filrouge.store.admin.listing import Conversation
+    from filrouge.store import Store
+    from filrouge.store.admin import Conversation
 
 _LISTED = 50
 
@@ -32,15 +33,12 @@ def _cutoff(ctx: click.Context, param: click.Parameter, text: str) -> float:
     return time.time() - seconds
 
 
-async def _clean_up(db: str, deleted: list["Conversation"], failed: set[str]) -> None:
+async def _clean_up(store: "Store", deleted: list["Conversation"], failed: set[str]) -> None:
     """What applications keep beside them. Uploads are left to the server, which sweeps them."""
-    from filrouge import Store
-
-    async with Store(db) as store:
-        for each in deleted:
-            if (declared := application.find(each.app_name)) and declared.on_delete:
-                with application.isolated(each.app_name, f"kept part of {each.session_id}", failed):
-                    await application.load(declared.on_delete)(store, **each.address._asdict())
+    for each in deleted:
+        if (declared := application.find(each.app_name)) and declared.on_delete:
+            with application.isolated(each.app_name, f"kept part of {each.session_id}", failed):
+                await application.load(declared.on_delete)(store, **each.address._asdict())
 
 
 @click.command("prune")
@@ -64,16 +62,15 @@ async def command(
     as_json: bool,
 ) -> None:
     """Delete the conversations that have had no event for AGE. user: and app: keys stay."""
-    from filrouge.store.admin.pruning import idle_conversations, prune
 
     since = f"idle since before {when(before)} UTC"
     failed: set[str] = set()
-    async with existing_store(db) as engine:
-        idle = await idle_conversations(engine.db, before, app, user)
+    async with existing_store(db) as admin:
+        idle = await admin.idle(before, app, user)
         if idle and not dry_run:
             confirm(f"Delete {counted(len(idle), 'conversation')} {since}?", yes)
-            idle = await prune(engine.db, idle, before)
-            await _clean_up(db, idle, failed)
+            idle = await admin.prune(idle, before)
+            await _clean_up(admin.store, idle, failed)
     exit_if_unfinished(f"Deleted {counted(len(idle), 'conversation')}", failed)
     if as_json:
         print_json({"dry_run": dry_run, "count": len(idle), "sessions": list(map(vars, idle))})

@@ -10,8 +10,7 @@ from filrouge.kit.options import blocking, db_option, json_option, print_json
 from filrouge.kit.terminal.printing import brief, say
 
 if TYPE_CHECKING:
-    from filrouge.store.admin.listing import Conversation
-    from filrouge.store.admin.timeline import Step
+    from filrouge.store.admin import Conversation, Step
 
 limit_option = click.option("--limit", default=50, show_default=True, help="How many on a page.")
 cursor_option = click.option("--cursor", help="Where the previous page stopped.")
@@ -52,14 +51,10 @@ async def list_(
     app: str | None, user: str | None, limit: int, cursor: str | None, db: str, as_json: bool
 ) -> None:
     """List conversations, the most recently active first."""
-    from filrouge.store.admin.listing import list_conversations
-    from filrouge.store.admin.titles import titled
 
-    async with existing_store(db) as engine:
-        page = await list_conversations(
-            engine.db, app_name=app, user_id=user, limit=limit, cursor=cursor
-        )
-        found = [await titled(engine.db, each) for each in page.items]
+    async with existing_store(db) as admin:
+        page = await admin.conversations(app, user, limit=limit, cursor=cursor)
+        found = [await admin.titled(each) for each in page.items]
     if as_json:
         print_json({"sessions": list(map(vars, found)), "next_cursor": page.next_cursor})
     elif found:
@@ -88,12 +83,9 @@ async def search(
     as_json: bool,
 ) -> None:
     """Find the messages that have all the WORDS, whatever their case and accents."""
-    from filrouge.store.admin.searching import search_messages
 
-    async with existing_store(db) as engine:
-        page = await search_messages(
-            engine.db, " ".join(words), app_name=app, user_id=user, limit=limit, cursor=cursor
-        )
+    async with existing_store(db) as admin:
+        page = await admin.search(" ".join(words), app, user, limit=limit, cursor=cursor)
     if as_json:
         print_json({"matches": list(map(vars, page.items)), "next_cursor": page.next_cursor})
         return
@@ -147,13 +139,10 @@ async def show(
     as_json: bool,
 ) -> None:
     """Show a timeline of authors, branches, tool calls and state changes."""
-    from filrouge.store.admin.locating import find_conversation
-    from filrouge.store.admin.timeline import timeline
-    from filrouge.store.admin.titles import titled
 
-    async with existing_store(db) as engine:
-        found = await titled(engine.db, await find_conversation(engine.db, session_id, app, user))
-        steps = [s for s in await timeline(engine, found.address, last) if rewound or not s.rewound]
+    async with existing_store(db) as admin:
+        found = await admin.titled(await admin.find(session_id, app, user))
+        steps = [s for s in await admin.timeline(found.address, last) if rewound or not s.rewound]
     if as_json:
         print_json(vars(found) | {"timeline": list(map(vars, steps))})
         return

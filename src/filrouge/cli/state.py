@@ -12,7 +12,7 @@ from filrouge.kit.options import blocking, db_option, json_option, print_json, y
 from filrouge.kit.terminal.printing import brief, say
 
 if TYPE_CHECKING:
-    from filrouge.store.database import Address
+    from filrouge.store import Address
 
 
 def place_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -49,20 +49,20 @@ async def show(
     as_json: bool,
 ) -> None:
     """Show the keys of an app, a user and a conversation."""
-    from filrouge.store.admin.keys import SCOPES, read_scopes
-    from filrouge.store.admin.locating import locate
+    from filrouge.store import Scope
 
-    async with existing_store(db) as engine:
-        address = await locate(engine.db, app, user, session_id or session, level=0)
-        scopes = await read_scopes(engine.db, address)
+    async with existing_store(db) as admin:
+        address = await admin.locate(app, user, session_id or session, Scope.APP)
+        scopes = await admin.state(address)
     if as_json:
-        print_json(_named(address) | {scope: scopes.get(scope) for scope in SCOPES})
+        print_json(_named(address) | {scope.name.lower(): scopes.get(scope) for scope in Scope})
         return
-    for scope, name in zip(SCOPES, address, strict=True):
+    for scope, name in zip(Scope, address, strict=True):
+        kind = scope.name.lower()
         if not name:
-            say(f"Give --{scope} to see one {scope}'s keys.", "dim")
+            say(f"Give --{kind} to see one {kind}'s keys.", "dim")
             continue
-        say(f"{scope} {name}", "bold")
+        say(f"{kind} {name}", "bold")
         for key, value in scopes[scope].items():
             say(f"  {key} = {json.dumps(value, ensure_ascii=False)}")
         if not scopes[scope]:
@@ -77,10 +77,10 @@ async def log(
     key: str, app: str | None, user: str | None, session: str | None, db: str, as_json: bool
 ) -> None:
     """Show each value that KEY has had, who wrote it, and what it overwrote."""
-    from filrouge.store.admin.keys import check_stored_key, trace_key
+    from filrouge.store.admin import check_stored_key
 
-    async with existing_store(db) as engine:
-        changes = await trace_key(engine.db, check_stored_key(key), app, user, session)
+    async with existing_store(db) as admin:
+        changes = await admin.trace(check_stored_key(key), app, user, session)
     if as_json:
         print_json(list(map(vars, changes)))
     elif not changes:
@@ -123,22 +123,20 @@ async def _edit(
     key: str, text: str | None, place: tuple[str | None, ...], db: str, yes: bool, as_json: bool
 ) -> None:
     from filrouge.events.values import decode_value
-    from filrouge.store.admin.keys import SCOPES, check_stored_key, edit_key, read_scopes
-    from filrouge.store.admin.locating import locate
-    from filrouge.store.database import scope_of
+    from filrouge.store import scope_of
+    from filrouge.store.admin import check_stored_key
 
-    level = scope_of(check_stored_key(key))
-    async with existing_store(db) as engine:
+    scope = scope_of(check_stored_key(key))
+    async with existing_store(db) as admin:
         app, user, session = place
-        address = (await locate(engine.db, app, user, session, level=level)).scope(level)
-        where = f"{SCOPES[level]} {address[level]}"
+        address = (await admin.locate(app, user, session, scope)).scope(scope)
+        kind, name = scope.name.lower(), address[scope]
+        where = f"{kind} {name}"
         if text is None:
-            if key not in (await read_scopes(engine.db, address))[SCOPES[level]]:
-                raise InvalidInput(
-                    f"There is no key {key!r} in {SCOPES[level]} {address[level]!r}."
-                )
+            if key not in (await admin.state(address))[scope]:
+                raise InvalidInput(f"There is no key {key!r} in {kind} {name!r}.")
             confirm(f"Delete {key} from {where}?", yes)
-        await edit_key(engine, address, key, text)
+        await admin.set_key(address, key, text)
     value = decode_value(text)
     if as_json:
         print_json(_named(address) | {"key": key, "value": value, "deleted": text is None})

@@ -30,16 +30,16 @@ def _first_day(ctx: click.Context, param: click.Parameter, text: str | None) -> 
 @blocking
 async def command(app: str | None, user: str | None, since: str, db: str, as_json: bool) -> None:
     """Show token usage by user and day. Days are UTC."""
-    from filrouge.store.admin.usage import COUNTS, usage_by_day
+    from filrouge.store.admin import USAGE_COUNTS
 
-    async with existing_store(db) as engine:
-        rows = await usage_by_day(engine.db, app, user, since)
-    total = {count: sum(row[count] for row in rows) for count in COUNTS}
+    async with existing_store(db) as admin:
+        rows = await admin.usage(app, user, since)
+    total = {count: sum(row[count] for row in rows) for count in USAGE_COUNTS}
     if as_json:
         print_json({"usage": rows, "total": total})
     elif rows:
         lines = [
-            (row["day"], row["app_name"], row["user_id"] or "(erased)", *map(row.get, COUNTS))
+            (row["day"], row["app_name"], row["user_id"] or "(erased)", *map(row.get, USAGE_COUNTS))
             for row in rows
         ]
         print_table(

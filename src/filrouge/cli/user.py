@@ -51,12 +51,12 @@ async def export(
 ) -> None:
     """Print, as JSON, all that the store holds about a user."""
     user = _named_user(user_id, user)
-    from filrouge.store.admin.files import new_file
-    from filrouge.store.admin.users import apps_of_user, export_user
+    from filrouge.store.admin import new_file
 
-    async with existing_store(db) as engine:
-        apps = [name for name in await apps_of_user(engine.db, user) if app in (None, name)]
-        data = {"user_id": user, "apps": [await export_user(engine.db, a, user) for a in apps]}
+    async with existing_store(db) as admin:
+        apps = [name for name in await admin.apps_of(user) if app in (None, name)]
+        exports = [await admin.store.export_user(app_name=name, user_id=user) for name in apps]
+    data = {"user_id": user, "apps": exports}
     if not apps:
         raise InvalidInput(_nothing_stored(user, app))
     if output is None:
@@ -111,11 +111,9 @@ async def erase(
     """Erase a user for good: conversations, keys, history, files and access tokens."""
     user = _named_user(user_id, user)
     from filrouge.server.tokens import TOKENS_APP
-    from filrouge.store.admin.scrubbing import scrub
-    from filrouge.store.admin.users import apps_of_user, delete_user
 
-    async with existing_store(db) as engine:
-        apps = await apps_of_user(engine.db, user)
+    async with existing_store(db) as admin:
+        apps = await admin.apps_of(user)
         # A token opens every app, so it stays while the user has another.
         if app and set(apps) - {TOKENS_APP} != {app}:
             apps = [app] if app in apps else []
@@ -125,10 +123,9 @@ async def erase(
         failed: set[str] = set()
         for name in sorted(apps, key=lambda name: name != TOKENS_APP):  # lock them out first
             files = _erase_files(name, user, failed)
-            reports.append(await delete_user(engine, name, user) | {"files": files})
+            reports.append(await admin.delete_user(name, user) | {"files": files})
         _erase_files(app, user, failed)  # they may have outlived their rows
-        await scrub(engine.db)  # also with nothing left to delete: it finishes an earlier run
-        on_postgres = engine.db.dialect == "postgres"
+        await admin.scrub()  # also with nothing left to delete: it finishes an earlier run
     exit_if_unfinished("The user is erased from the database", failed)
     if as_json:
         print_json({"user_id": user, "apps": reports})
@@ -137,6 +134,6 @@ async def erase(
         _tell(report)
     if not reports:
         say(_nothing_stored(user, app))
-    elif on_postgres:
+    elif admin.dialect == "postgres":
         say("PostgreSQL still has the bytes, in its tables, statistics, WAL and backups.", "dim")
         say("To remove them, see docs/operations.md.", "dim")

@@ -18,7 +18,7 @@ from filrouge.server.refusals import Refusal, not_found
 from filrouge.server.schema import SERVER
 from filrouge.sql import Transaction
 from filrouge.store import Address, Store
-from filrouge.store.service import engine_of
+from filrouge.store.admin import Admin
 
 CHUNK_BYTES = 768 * 1024
 # What a file counts for at least, so that the quota also bounds their number.
@@ -96,13 +96,13 @@ class Files:
         return await self._select(f"{_SESSION} ORDER BY created", app_name, user_id, session_id)
 
     async def _select(self, where: str, *args: str) -> list[StoredFile]:
-        async with SERVER.transaction(self.store, read_only=True) as tx:
-            rows = await tx.fetch(f"SELECT * FROM server_files WHERE {where}", *args)
+        rows = await SERVER.fetch(self.store, f"SELECT * FROM server_files WHERE {where}", *args)
         return [StoredFile(**row | {"metadata": json.loads(row["metadata"])}) for row in rows]
 
     async def read(self, file: StoredFile) -> AsyncIterator[bytes]:
         for position in range(-(-file.size // CHUNK_BYTES)):
-            rows = await engine_of(self.store).db.fetch(
+            rows = await SERVER.fetch(
+                self.store,
                 f"SELECT base64 FROM server_chunks WHERE {_USER} AND file_id = ? AND position = ?",
                 *(file.app_name, file.user_id, file.id, position),
             )
@@ -134,13 +134,17 @@ class Files:
 
     async def delete_orphans(self) -> None:
         """The files of conversations that were deleted from elsewhere, as by `filrouge prune`."""
-        await self._delete(
-            "session_id <> '' AND NOT EXISTS (SELECT 1 FROM filrouge_sessions AS s"
-            " WHERE s.app_name = server_files.app_name AND s.user_id = server_files.user_id"
-            " AND s.session_id = server_files.session_id)"
+        rows = await SERVER.fetch(
+            self.store,
+            "SELECT app_name, user_id, session_id, max(created) AS latest FROM server_files"
+            " WHERE session_id <> '' GROUP BY app_name, user_id, session_id",
         )
+        latest = {Address(*names): created for *names, created in map(dict.values, rows)}
+        for owner in await Admin(self.store).missing(list(latest)):
+            # A newer file belongs to a conversation that has taken the name since.
+            await self._delete(f"{_SESSION} AND created <= ?", *owner, latest[owner])
 
-    async def _delete(self, where: str, *args: str) -> None:
+    async def _delete(self, where: str, *args: object) -> None:
         async with SERVER.transaction(self.store) as tx:
             rows = await tx.fetch(
                 f"DELETE FROM server_files WHERE {where} RETURNING app_name, user_id, id", *args

@@ -27,7 +27,7 @@ from filrouge.server.schema import SERVER
 from filrouge.server.served import ServedApp
 from filrouge.server.tokens import Identity
 from filrouge.store import Address, ConversationLog, Store, StoredSession, address_of
-from filrouge.store.service import engine_of
+from filrouge.store.admin import Admin
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class Server:
     def __init__(self, config: Config, apps: Mapping[str, ServedApp]) -> None:
         self.config, self.apps = config, apps
         self.store = Store(config.db)
-        self.engine = engine_of(self.store)
+        self.admin = Admin(self.store)
         self.budget = Budget(**config.budget) if config.budget else None
         location = config.db if "://" in config.db else os.path.abspath(config.db)
         store_id = hashlib.sha256(os.fsencode(location)).hexdigest()[:16]

@@ -10,7 +10,6 @@ from filrouge.errors import InvalidInput
 from filrouge.events.values import check_name
 from filrouge.server.schema import SERVER
 from filrouge.store import Store
-from filrouge.store.service import engine_of
 
 # A token opens every application. No app can have this name.
 TOKENS_APP = "filrouge.server"
@@ -70,8 +69,7 @@ async def create(store: Store, user: str, *, admin: bool = False) -> tuple[Token
 
 async def ever_created(store: Store) -> bool:
     """Revoked tokens count: a restart must not reopen a server that was locked on purpose."""
-    async with SERVER.transaction(store, read_only=True) as tx:
-        return bool(await tx.fetch("SELECT 1 FROM server_tokens LIMIT 1"))
+    return bool(await SERVER.fetch(store, "SELECT 1 FROM server_tokens LIMIT 1"))
 
 
 async def active(store: Store, user: str | None = None) -> list[Token]:
@@ -101,7 +99,8 @@ async def identify(store: Store, secret: str) -> Identity | None:
     """One statement and no cache, so that a revocation holds at once on every server."""
     if not secret.startswith(_PREFIX):
         return None
-    rows = await engine_of(store).db.fetch(
+    rows = await SERVER.fetch(
+        store,
         "SELECT user_id, admin FROM server_tokens WHERE digest = ? AND revoked IS NULL",
         _digest(secret),
     )

@@ -43,7 +43,7 @@ class Address(NamedTuple):
     user_id: str
     session_id: str
 
-    def scope(self, scope: int) -> "Address":
+    def scope(self, scope: Scope) -> "Address":
         """Where the keys of a scope are filed: the parts that do not apply are empty."""
         return Address(
             self.app_name,

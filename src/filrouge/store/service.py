@@ -15,10 +15,12 @@ from google.adk.sessions.base_session_service import GetSessionConfig, ListSessi
 from filrouge.errors import InvalidInput
 from filrouge.events.values import check_key, check_name, decode_value
 from filrouge.store import appending, deleting
-from filrouge.store.admin import history, scrubbing, users
 from filrouge.store.backends.connecting import open_database
+from filrouge.store.backends.sqlite_scrub import scrub
 from filrouge.store.database import Address
 from filrouge.store.engine import Engine, not_found
+from filrouge.store.queries import user_data
+from filrouge.store.queries.key_history import KeyChange, key_history
 from filrouge.store.session import StoredSession
 
 
@@ -161,18 +163,18 @@ class Store(BaseSessionService):
 
     async def key_history(
         self, *, app_name: str, user_id: str, key: str, session_id: str | None = None
-    ) -> list[history.KeyChange]:
+    ) -> list[KeyChange]:
         """Each value that a key has had, oldest first, with who wrote it and what it overwrote.
 
         A `user:` or `app:` key has one history, whoever asks. For a session key, no `session_id`
         means all of the user's conversations.
         """
         user_id = check_name("user id", user_id)
-        return await history.key_history(self._engine.db, app_name, user_id, key, session_id)
+        return await key_history(self._engine.db, app_name, user_id, key, session_id)
 
     async def export_user(self, *, app_name: str, user_id: str) -> dict[str, Any]:
         """All that the store holds about a user, as of one moment, as JSON data."""
-        return await users.export_user(self._engine.db, app_name, user_id)
+        return await user_data.export_user(self._engine.db, app_name, user_id)
 
     async def erase_user(self, *, app_name: str, user_id: str) -> dict[str, Any]:
         """Delete all that `export_user` returns, and say how much there was.
@@ -180,8 +182,8 @@ class Store(BaseSessionService):
         A SQLite file is then rewritten, while writers wait. If that cannot be finished, the data
         is deleted all the same, and `StoreUnavailable` says so: call again.
         """
-        report = await users.delete_user(self._engine, app_name, user_id)
-        await scrubbing.scrub(self._engine.db)
+        report = await user_data.delete_user(self._engine, app_name, user_id)
+        await scrub(self._engine.db)
         return report
 
     async def append_event(self, session: Session, event: Event) -> Event:
@@ -212,5 +214,5 @@ class Store(BaseSessionService):
 
 
 def engine_of(store: Store) -> Engine:
-    """The layers above reach the engine here; users have no need of it."""
+    """For the other modules of this package."""
     return store._engine

@@ -7,9 +7,8 @@ from typing import Any
 import pytest
 
 from filrouge.conversation import ConversationRunner
-from filrouge.store import Store
+from filrouge.store import SlowStore, Store
 from filrouge.testing.scripted import ScriptedModel
-from filrouge.testing.slow_store import SlowStore
 
 
 @pytest.fixture

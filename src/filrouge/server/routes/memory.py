@@ -7,13 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from filrouge.conversation.turn import Pending
-from filrouge.events.values import check_name
 from filrouge.server import shapes
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json, redacted
-from filrouge.store.admin.history import changes_in
-from filrouge.store.admin.listing import list_conversations
-from filrouge.store.database import scope_of
+from filrouge.store import Scope, scope_of
 
 router = APIRouter(tags=["memory"])
 
@@ -25,7 +22,9 @@ async def conversations(
     user: TheUser, limit: Limit = 50, cursor: str | None = None
 ) -> shapes.Conversations:
     """Most recent first. A title is the start of the first message. Pass `next` as `cursor`."""
-    page = await list_conversations(user.server.engine.db, **user.names, limit=limit, cursor=cursor)
+    page = await user.server.admin.conversations(
+        user.app_name, user.user_id, limit=limit, cursor=cursor
+    )
     listed = [
         shapes.Listed(id=each.session_id, title=each.title, last_update_time=each.updated)
         for each in page.items
@@ -79,16 +78,11 @@ async def key_history(
     only if it is the current one.
     """
     await conversation.load()
-    rows = await conversation.server.engine.db.fetch(
-        "SELECT * FROM filrouge_key_log WHERE app_name = ? AND user_id = ? AND session_id = ?"
-        " AND key = ? ORDER BY version DESC LIMIT ?",
-        *conversation.address.scope(scope_of(check_name("key", key))),
-        *(key, limit),
-    )
+    changes = await conversation.server.admin.latest_changes(conversation.address, key, limit)
     who, writes = conversation.who, []
-    for place, change in enumerate(changes_in(reversed(rows)), 1):
-        own = who.admin or scope_of(key) > 0 or change.user_id == who.user
-        shown = own or place == len(rows)
+    for place, change in enumerate(changes, 1):
+        own = who.admin or scope_of(key) is not Scope.APP or change.user_id == who.user
+        shown = own or place == len(changes)
         writes.append(
             {
                 "time": change.timestamp,

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 from filrouge.errors import InvalidInput
 from filrouge.events.values import decode_value
-from filrouge.store.admin.files import new_file
-from filrouge.store.admin.plain import Plain, Progress, file_of, open_plain
-from filrouge.store.admin.users import stored_events
+from filrouge.store.admin.new_files import new_file
+from filrouge.store.admin.raw import Progress, RawDatabase, file_of, open_raw
 from filrouge.store.database import Row, Transaction
+from filrouge.store.queries.user_data import stored_events
 
 _EPOCH = datetime(1970, 1, 1)  # ADK keeps UTC without a zone
 _LATEST = 250_000_000_000  # seconds; a datetime stops a little later
@@ -38,7 +38,9 @@ async def _create_tables(url: str) -> None:
 
 
 class _Export:
-    def __init__(self, tx: Transaction, target: Plain, *, as_seconds: bool) -> None:
+    """One run of the export, from a snapshot of the store into ADK's tables."""
+
+    def __init__(self, tx: Transaction, target: RawDatabase, *, as_seconds: bool) -> None:
         self._tx, self._target, self._as_seconds = tx, target, as_seconds
         self.counts = {"conversations": 0, "events": 0}
 
@@ -110,7 +112,7 @@ async def _fill(
     sessions = await tx.fetch(
         "SELECT sid, app_name, user_id, session_id, created, updated FROM filrouge_sessions"
     )
-    async with open_plain(uri, read_only=False) as target:
+    async with open_raw(uri, read_only=False) as target:
         export = _Export(tx, target, as_seconds=as_seconds)
         await export.shared_states()
         for done, row in enumerate(sessions, 1):
@@ -120,7 +122,7 @@ async def _fill(
 
 
 async def _require_empty(url: str) -> None:
-    async with open_plain(url) as target:
+    async with open_raw(url) as target:
         for table in ("sessions", "events", "app_states", "user_states"):
             if await target.columns(table) and await target.fetch(f"SELECT 1 FROM {table} LIMIT 1"):
                 raise InvalidInput(

@@ -10,24 +10,28 @@ from google.adk.events import Event
 from filrouge.events.deltas import Writes, writes_of
 from filrouge.events.outline import Outline
 from filrouge.events.values import check_name, encode_event
-from filrouge.store.admin.adk_keys import Entry, settle_scope
+from filrouge.store.admin.adk_keys import KeyLogEntry, settle_scope
 from filrouge.store.admin.adk_source import AdkSource, AdkState, event_in, seconds, state_in
-from filrouge.store.admin.plain import Progress, open_plain
+from filrouge.store.admin.raw import Progress, open_raw
 from filrouge.store.appending import event_row, title_of
 from filrouge.store.database import (
     SEQ_MASK,
     Address,
+    Database,
     NewEvent,
+    Scope,
     Transaction,
     event_row_id,
     scope_of,
 )
 from filrouge.store.engine import new_token
-from filrouge.store.service import Store, address_of, engine_of
+from filrouge.store.service import address_of
 
 
 @dataclass
-class Imported:
+class ImportReport:
+    """What an import added, changed on the way, and could not take."""
+
     conversations: int = 0  # new, or longer than at the last import
     events: int = 0
     keys: int = 0
@@ -37,7 +41,9 @@ class Imported:
 
 
 @dataclass
-class _Conversation:
+class _AdkConversation:
+    """One of ADK's sessions, read and encoded."""
+
     address: Address
     created: float
     state: AdkState
@@ -51,30 +57,34 @@ def _name(address: Address) -> str:
     return ", ".join(f"{k} {name!r:.80}" for k, name in zip(kinds, address, strict=True) if name)
 
 
-def _entries(conversation: _Conversation, known: int) -> Iterator[Entry]:
+def _entries(conversation: _AdkConversation, known: int) -> Iterator[KeyLogEntry]:
     _, user, session = conversation.address
     for index in range(known, len(conversation.events)):
         event = conversation.events[index]
         responses = event.get_function_responses()
         tool = (responses[0].name or "").replace("\0", "") if len(responses) == 1 else None
         origin = (event.timestamp, user, session, index + 1, event.author.replace("\0", ""), tool)
-        yield from (Entry(key, *origin, text) for key, text in conversation.writes[index].items())
+        yield from (
+            KeyLogEntry(key, *origin, text) for key, text in conversation.writes[index].items()
+        )
 
 
 class _Import:
+    """One run of the import."""
+
     def __init__(self, source: AdkSource, tx: Transaction) -> None:
         self._source, self._tx = source, tx
-        self._writes: dict[Address, list[Entry]] = defaultdict(list)  # until a scope is settled
-        self.report = Imported()
+        self._writes: dict[Address, list[KeyLogEntry]] = defaultdict(list)  # until settled
+        self.report = ImportReport()
 
     async def run(self, progress: Progress) -> None:
         done, total = 0, await self._source.count_sessions()
-        async for scope, level in self._source.scopes():
-            for address in await self._source.sessions(scope) if level else ():
+        async for owner, scope in self._source.owners():
+            for address in await self._source.sessions(owner) if scope is Scope.USER else ():
                 if conversation := await self._read(address):
                     await self._add(conversation)
                 progress(done := done + 1, total)
-            await self._add_shared(scope, level)
+            await self._add_shared(owner, scope)
 
     @contextlib.contextmanager
     def _or_left_behind(self, what: str) -> Iterator[None]:
@@ -84,11 +94,13 @@ class _Import:
         except (ValueError, TypeError, RecursionError) as error:
             self.report.left_behind.append(f"{what}: {' '.join(str(error).split()):.200}")
 
-    async def _read(self, address: Address) -> _Conversation | None:
+    async def _read(self, address: Address) -> _AdkConversation | None:
         row, event_rows = await self._source.session(address)
         with self._or_left_behind(_name(address)):
             created = seconds(row["create_time"])
-            conversation = _Conversation(address_of(*address), created, state_in(row, 2))
+            conversation = _AdkConversation(
+                address_of(*address), created, state_in(row, Scope.SESSION)
+            )
             for theirs in event_rows:
                 body, event = encode_event(event_in(theirs))
                 conversation.events.append(event)
@@ -114,7 +126,7 @@ class _Import:
         )
         return sid, [event["event_id"] for event in events]
 
-    async def _add(self, conversation: _Conversation) -> None:
+    async def _add(self, conversation: _AdkConversation) -> None:
         address, events = conversation.address, conversation.events
         sid, stored = await self._stored(address)
         if any(event.id != name for event, name in zip(events, stored, strict=False)):
@@ -134,7 +146,9 @@ class _Import:
         self.report.conversations += 1
         self.report.events += len(events) - len(stored)
 
-    async def _add_events(self, conversation: _Conversation, sid: int | None, known: int) -> None:
+    async def _add_events(
+        self, conversation: _AdkConversation, sid: int | None, known: int
+    ) -> None:
         address, events = conversation.address, conversation.events
         updated = conversation.state.updated
         title = next(filter(None, map(title_of, events)), None)
@@ -162,38 +176,37 @@ class _Import:
             ],
         )
 
-    async def _add_shared(self, scope: Address, level: int) -> None:
-        row, state = await self._source.shared_state(scope, level), None
-        with self._or_left_behind(f"The state of {_name(scope)}"):
-            for kind, name in zip(("app name", "user id"), scope[: level + 1], strict=False):
+    async def _add_shared(self, owner: Address, scope: Scope) -> None:
+        row, state = await self._source.shared_state(owner, scope), None
+        with self._or_left_behind(f"The state of {_name(owner)}"):
+            for kind, name in zip(("app name", "user id"), owner[: scope + 1], strict=False):
                 check_name(kind, name)
-            state = state_in(row, level) if row else AdkState({}, 0, [])
+            state = state_in(row, scope) if row else AdkState({}, 0, [])
         if state:
-            self._writes[scope].sort(key=lambda entry: entry.written)
-            await self._settle(scope, state, (state.updated, 0), 0)
+            self._writes[owner].sort(key=lambda entry: entry.written)
+            await self._settle(owner, state, (state.updated, 0), 0)
 
     async def _settle(
-        self, scope: Address, state: AdkState, start: tuple[float, int], last_seq: int
+        self, owner: Address, state: AdkState, start: tuple[float, int], last_seq: int
     ) -> None:
         changed, kept = await settle_scope(
-            self._tx, scope, state, self._writes.pop(scope, []), start=start, last_seq=last_seq
+            self._tx, owner, state, self._writes.pop(owner, []), start=start, last_seq=last_seq
         )
         self.report.keys += len(changed)
         self.report.notes += [
-            *(f"{_name(scope)}: {key!r} keeps the store's own value" for key in kept),
+            *(f"{_name(owner)}: {key!r} keeps the store's own value" for key in kept),
             *(
-                f"{_name(scope)}: NaN or infinity in {key!r} became null"
+                f"{_name(owner)}: NaN or infinity in {key!r} became null"
                 for key in state.not_finite
                 if key in changed
             ),
         ]
 
 
-async def import_adk(source_uri: str, target_uri: str, progress: Progress) -> Imported:
-    """Another run adds only what ADK has written since."""
-    async with open_plain(source_uri) as plain:
-        source = await AdkSource.recognise(plain)
-        async with Store(target_uri) as target, engine_of(target).db.transaction() as tx:
+async def import_adk(source_uri: str, target: Database, progress: Progress) -> ImportReport:
+    async with open_raw(source_uri) as raw:
+        source = await AdkSource.recognise(raw)
+        async with target.transaction() as tx:
             job = _Import(source, tx)
             await job.run(progress)
             return job.report

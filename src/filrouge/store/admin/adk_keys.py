@@ -10,8 +10,8 @@ from filrouge.store.database import Address, Transaction
 IMPORTER = "filrouge import-adk"
 
 
-class Entry(NamedTuple):
-    """A key, then the columns that follow `version` in its log."""
+class KeyLogEntry(NamedTuple):
+    """One write to import: its key, then the columns that follow `version` in the log."""
 
     key: str
     written: float
@@ -34,9 +34,9 @@ async def _new_versions(tx: Transaction, count: int) -> Iterable[int]:
 
 async def settle_scope(
     tx: Transaction,
-    scope: Address,
+    owner: Address,
     state: AdkState,
-    writes: list[Entry],
+    writes: list[KeyLogEntry],
     *,
     start: tuple[float, int],
     last_seq: int = 0,
@@ -49,18 +49,18 @@ async def settle_scope(
     rows = await tx.fetch(
         "SELECT key, value, writer FROM filrouge_keys"
         " WHERE app_name = ? AND user_id = ? AND session_id = ?",
-        *scope,
+        *owner,
     )
     now = {row["key"]: row["value"] for row in rows}
     # Others may use a shared key here already. A conversation's keys must follow its events.
-    theirs = {row["key"] for row in rows if row["writer"] != IMPORTER and not scope.session_id}
+    theirs = {row["key"] for row in rows if row["writer"] != IMPORTER and not owner.session_id}
 
-    def from_state(keys: Iterable[str], written: float, seq: int) -> list[Entry]:
-        origin = (written, scope.user_id, scope.session_id, seq, None, IMPORTER)
-        return [Entry(key, *origin, state.texts.get(key)) for key in sorted(keys)]
+    def from_state(keys: Iterable[str], written: float, seq: int) -> list[KeyLogEntry]:
+        origin = (written, owner.user_id, owner.session_id, seq, None, IMPORTER)
+        return [KeyLogEntry(key, *origin, state.texts.get(key)) for key in sorted(keys)]
 
     in_events = {write.key for write in writes}
-    log: list[Entry] = []
+    log: list[KeyLogEntry] = []
     for entry in (
         *from_state(state.texts.keys() - in_events, *start),
         *writes,
@@ -74,13 +74,13 @@ async def settle_scope(
         numbered = list(zip(await _new_versions(tx, len(log)), log, strict=True))
         await tx.execute_many(
             "INSERT INTO filrouge_key_log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(*scope, entry.key, version, *entry[1:]) for version, entry in numbered],
+            [(*owner, entry.key, version, *entry[1:]) for version, entry in numbered],
         )
         latest = {entry.key: version for version, entry in numbered}
         await tx.execute_many(
             "INSERT INTO filrouge_keys VALUES (?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (app_name, user_id, session_id, key) DO UPDATE"
             " SET version = excluded.version, writer = excluded.writer, value = excluded.value",
-            [(*scope, key, version, IMPORTER, now[key]) for key, version in latest.items()],
+            [(*owner, key, version, IMPORTER, now[key]) for key, version in latest.items()],
         )
     return list(latest), sorted(k for k in theirs & state.texts.keys() if now[k] != state.texts[k])

@@ -1,13 +1,12 @@
 """Copies a whole store into an empty one, on any backend."""
 
 from collections.abc import Collection, Iterable
-from contextlib import AbstractAsyncContextManager
-from typing import Protocol
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.plain import Plain, Progress, open_plain
-from filrouge.store.admin.schemas import stored_schemas
+from filrouge.store.admin.raw import BATCH, Progress, RawDatabase, open_raw, require_store
+from filrouge.store.app_tables import AppTables
 from filrouge.store.database import Transaction
+from filrouge.store.queries.schemas import stored_schemas
 from filrouge.store.service import Store, engine_of
 
 # Not the leases, whose holders are connected to the source. A trigger fills the search index.
@@ -29,15 +28,6 @@ _RESUME_NUMBERING = {
 }
 
 
-class AppSchema(Protocol):
-    """`filrouge.sql.Schema`, which is a layer above."""
-
-    @property
-    def name(self) -> str: ...
-
-    def transaction(self, store: Store) -> AbstractAsyncContextManager[Transaction]: ...
-
-
 async def _tables_of(store: Store) -> dict[str, list[str]]:
     async with engine_of(store).db.transaction(read_only=True) as tx:
         return {schema.name: schema.tables for schema in await stored_schemas(tx)}
@@ -54,7 +44,7 @@ async def _require_empty(target: Store) -> None:
 
 
 async def _copy_tables(
-    source: Plain, tx: Transaction, tables: list[str], progress: Progress
+    source: RawDatabase, tx: Transaction, tables: list[str], progress: Progress
 ) -> dict[str, int]:
     counts = {t: (await source.fetch(f"SELECT count(*) AS n FROM {t}"))[0]["n"] for t in tables}
     done, total = 0, sum(counts.values())
@@ -64,7 +54,7 @@ async def _copy_tables(
         columns = await source.columns(table)
         names = ", ".join(f'"{column}"' for column in columns)
         insert = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
-        async for rows in source.batches(f"SELECT {names} FROM {table}"):
+        async for rows in source.batches(f"SELECT {names} FROM {table}", BATCH):
             try:
                 await tx.execute_many(insert, [tuple(row.values()) for row in rows])
             except Exception as error:  # SQLite holds values that PostgreSQL refuses
@@ -80,15 +70,14 @@ async def _copy_tables(
 
 async def copy_store(
     source_uri: str,
-    target_uri: str,
-    schemas: Iterable[AppSchema],
-    *,
-    without: Collection[str] = (),
+    target: Store,
+    schemas: Iterable[AppTables],
+    without: Collection[str],
     progress: Progress,
 ) -> dict[str, int]:
-    """The source as of one moment, in one transaction. Return the rows of each table."""
+    await require_store(source_uri)
     known = {schema.name: schema for schema in schemas}
-    async with Store(source_uri) as source, Store(target_uri) as target:
+    async with Store(source_uri) as source:
         wanted = [name for name in await _tables_of(source) if name not in without]
         if unknown := [name for name in wanted if name not in known]:
             raise InvalidInput(
@@ -103,5 +92,5 @@ async def copy_store(
                     pass
         declared = await _tables_of(target)
         tables = TABLES + [table for name in wanted for table in declared[name]]
-        async with open_plain(source_uri) as plain, engine_of(target).db.transaction() as tx:
-            return await _copy_tables(plain, tx, tables, progress)
+        async with open_raw(source_uri) as raw, engine_of(target).db.transaction() as tx:
+            return await _copy_tables(raw, tx, tables, progress)

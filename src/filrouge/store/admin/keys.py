@@ -1,16 +1,13 @@
-"""Reads and edits state from outside any turn."""
+"""Reads state from outside any turn."""
 
 from typing import Any
 
 from filrouge.errors import InvalidInput
 from filrouge.events.values import check_key, decode_value, is_temp
-from filrouge.store.admin.filters import bytewise, narrowed
-from filrouge.store.admin.history import KeyChange, key_history
 from filrouge.store.admin.locating import ambiguous, find_conversation
-from filrouge.store.database import Address, Database, Write, scope_of
-from filrouge.store.engine import Engine
-
-SCOPES = ("app", "user", "session")
+from filrouge.store.database import Address, Database, Scope, scope_of
+from filrouge.store.queries.filters import bytewise, narrowed
+from filrouge.store.queries.key_history import KeyChange, key_history
 
 
 def check_stored_key(key: str) -> str:
@@ -19,30 +16,27 @@ def check_stored_key(key: str) -> str:
     return key
 
 
-async def read_scopes(db: Database, address: Address) -> dict[str, dict[str, Any]]:
-    """The keys of each scope that the address reaches."""
+async def read_scopes(db: Database, address: Address) -> dict[Scope, dict[str, Any]]:
+    query = (
+        "SELECT key, value FROM filrouge_keys WHERE app_name = ? AND user_id = ?"
+        f" AND session_id = ? AND value IS NOT NULL ORDER BY {bytewise('key', db.dialect)}"
+    )
     scopes = {}
     async with db.transaction(read_only=True) as tx:
-        for level, scope in enumerate(SCOPES):
-            if address[level]:
-                rows = await tx.fetch(
-                    "SELECT key, value FROM filrouge_keys WHERE app_name = ? AND user_id = ?"
-                    f" AND session_id = ? AND value IS NOT NULL ORDER BY {bytewise('key', db.dialect)}",
-                    *address.scope(level),
-                )
-                scopes[scope] = {row["key"]: decode_value(row["value"]) for row in rows}
+        for scope in (scope for scope in Scope if address[scope]):
+            rows = await tx.fetch(query, *address.scope(scope))
+            scopes[scope] = {row["key"]: decode_value(row["value"]) for row in rows}
     return scopes
 
 
 async def trace_key(
     db: Database, key: str, app_name: str | None, user_id: str | None, session_id: str | None
 ) -> list[KeyChange]:
-    """The key's history in the one app that has it. A user or conversation of None means all."""
     if session_id is not None:
         address = (await find_conversation(db, session_id, app_name, user_id)).address
         app_name, user_id, session_id = address
     if app_name is None:
-        where, args = narrowed(user_id=user_id if scope_of(key) else None)
+        where, args = narrowed(user_id=None if scope_of(key) is Scope.APP else user_id)
         rows = await db.fetch(
             f"SELECT DISTINCT app_name FROM filrouge_keys WHERE {where} AND key = ?",
             *args,
@@ -54,9 +48,3 @@ async def trace_key(
             raise ambiguous("--app", sorted(row["app_name"] for row in rows))
         app_name = rows[0]["app_name"]
     return await key_history(db, app_name, user_id, key, session_id)
-
-
-async def edit_key(engine: Engine, address: Address, key: str, text: str | None) -> None:
-    """Write JSON text, or delete with None. It waits for `@atomic` calls that hold the key."""
-    tool = f"filrouge state {'delete' if text is None else 'set'}"
-    await engine.write_keys(address.scope(scope_of(key)), [Write(key, text, tool=tool)])

@@ -1,11 +1,14 @@
-"""Fills in the app, user and conversation that a command was not given."""
+"""Finds conversations by name, and fills in the names that a command was not given."""
+
+from collections.abc import Sequence
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.filters import bytewise, narrowed
-from filrouge.store.admin.listing import Conversation
-from filrouge.store.database import Address, Database
+from filrouge.store.database import Address, Database, Scope
+from filrouge.store.queries.filters import bytewise, narrowed
+from filrouge.store.queries.listing import Conversation
 
 _SHOWN = 6
+_BATCH = 200
 _OPTIONS = {"app_name": "--app", "user_id": "--user", "session_id": "--session"}
 
 
@@ -44,27 +47,37 @@ async def _choices(db: Database, column: str, given: dict[str, str | None]) -> l
 
 
 async def locate(
-    db: Database, app_name: str | None, user_id: str | None, session_id: str | None, *, level: int
+    db: Database, app_name: str | None, user_id: str | None, session_id: str | None, scope: Scope
 ) -> Address:
-    """As much of an address as is unambiguous; the rest is empty.
-
-    The parts down to `level` (0 app, 1 user, 2 conversation) are required.
-    """
     if session_id is not None:
         return (await find_conversation(db, session_id, app_name, user_id)).address
     given = {"app_name": app_name, "user_id": user_id, "session_id": None}
-    for depth, (column, option) in enumerate(_OPTIONS.items()):
+    for part, (column, option) in zip(Scope, _OPTIONS.items(), strict=True):
         if given[column] is not None:
             continue
         choices = await _choices(db, column, given)
         if len(choices) == 1:
             given[column] = choices[0]
-        elif depth > level:
+        elif part > scope:
             break
         elif choices:
             raise ambiguous(option, choices)
         else:
-            missing = ("app", "user", "conversation")[depth]
+            missing = ("app", "user", "conversation")[part]
             raise InvalidInput(f"There is no {missing}{_of(app_name, user_id)} in this store.")
     narrowed(**given)  # checks the names
     return Address(*(name or "" for name in given.values()))
+
+
+async def missing(db: Database, addresses: Sequence[Address]) -> list[Address]:
+    gone: list[Address] = []
+    for start in range(0, len(addresses), _BATCH):
+        batch = addresses[start : start + _BATCH]
+        rows = await db.fetch(
+            f"WITH given (app, owner, name) AS (VALUES {', '.join(['(?, ?, ?)'] * len(batch))})"
+            " SELECT * FROM given WHERE NOT EXISTS (SELECT 1 FROM filrouge_sessions"
+            " WHERE app_name = app AND user_id = owner AND session_id = name)",
+            *(name for address in batch for name in address),
+        )
+        gone += (Address(*row.values()) for row in rows)
+    return gone

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from filrouge.store.admin.filters import narrowed
-from filrouge.store.admin.listing import Conversation
 from filrouge.store.database import Database
 from filrouge.store.deleting import delete_session
+from filrouge.store.queries.filters import narrowed
+from filrouge.store.queries.listing import Conversation
 
 BATCH = 100  # for each transaction, so that live writers never wait long
 _IDLE = "listed < ? AND updated < ?"
 
 
 async def idle_conversations(
-    db: Database, before: float, app_name: str | None = None, user_id: str | None = None
+    db: Database, before: float, app_name: str | None, user_id: str | None
 ) -> list[Conversation]:
     where, args = narrowed(app_name=app_name, user_id=user_id)
     rows = await db.fetch(
@@ -28,7 +28,6 @@ async def idle_conversations(
 async def prune(
     db: Database, conversations: Sequence[Conversation], before: float
 ) -> list[Conversation]:
-    """Delete and return those that are still idle: one may have been resumed meanwhile."""
     still_idle = (
         "SELECT 1 FROM filrouge_sessions WHERE app_name = ? AND user_id = ? AND session_id = ?"
         f" AND {_IDLE}{' FOR UPDATE' if db.dialect == 'postgres' else ''}"

@@ -8,9 +8,9 @@ from filrouge.errors import InvalidInput
 from filrouge.events.outline import Outline
 from filrouge.events.words import MAX_INDEXED_CHARACTERS, text_of, words_of
 from filrouge.folding import fold
-from filrouge.store.admin.filters import narrowed
-from filrouge.store.admin.listing import Page, bad_cursor, check_limit
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
+from filrouge.store.queries.filters import narrowed
+from filrouge.store.queries.listing import Page, bad_cursor, check_limit
 
 MAX_WORDS = 32
 EXCERPT_LENGTH = 160
@@ -27,6 +27,8 @@ _MATCHING = {
 
 @dataclass(frozen=True)
 class Match:
+    """A message that a search found."""
+
     app_name: str
     user_id: str
     session_id: str
@@ -70,13 +72,11 @@ def _match(row: Row, word: str) -> Match:
 async def search_messages(
     db: Database,
     text: str,
-    *,
-    app_name: str | None = None,
-    user_id: str | None = None,
-    limit: int = 50,
-    cursor: str | None = None,
+    app_name: str | None,
+    user_id: str | None,
+    limit: int,
+    cursor: str | None,
 ) -> Page[Match]:
-    """Newest conversation first. Case and accents are ignored; rewound messages are left out."""
     check_limit(limit)
     words = words_of(text)
     if not 1 <= len(words) <= MAX_WORDS:

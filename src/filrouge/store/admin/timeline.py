@@ -17,6 +17,8 @@ from filrouge.store.engine import Engine
 
 @dataclass(frozen=True)
 class Step:
+    """One event of a timeline."""
+
     position: int
     event_id: str
     invocation_id: str
@@ -38,7 +40,7 @@ class Step:
     rewound: bool
 
 
-def _step(position: int, event: Event, marks: Outline) -> Step:
+def _step(position: int, event: Event, outline: Outline) -> Step:
     data = json.loads(event.model_dump_json(include={"content", "output"}))
     parts = (data["content"] or {}).get("parts") or []
 
@@ -68,7 +70,7 @@ def _step(position: int, event: Event, marks: Outline) -> Step:
             {
                 "id": call["id"],
                 "name": original_call(call["args"]).get("name"),
-                "pending": call["id"] in marks.requests,
+                "pending": call["id"] in outline.requests,
             }
             for call in each("function_call")
             if call["name"] == CONFIRMATION
@@ -80,17 +82,14 @@ def _step(position: int, event: Event, marks: Outline) -> Step:
         summary=text_of(actions.compaction.compacted_content) if actions.compaction else None,
         error=": ".join(filter(None, (event.error_code, event.error_message))) or None,
         rewinds_to=actions.rewind_before_invocation_id,
-        rewound=not marks.is_live(position) and not actions.rewind_before_invocation_id,
+        rewound=not outline.is_live(position) and not actions.rewind_before_invocation_id,
     )
 
 
-async def timeline(engine: Engine, address: Address, last: int | None = None) -> list[Step]:
-    """Rewound events are included, and say so."""
+async def timeline(engine: Engine, address: Address, last: int | None) -> list[Step]:
     if (session := await engine.load(address)) is None:
         raise InvalidInput(f"There is no conversation {address.session_id!r}.")
     positions = range(1, session.cursor.seq + 1)[-(last or 0) :]
-    marks, events = (
-        Outline.parse(session.cursor.outline),
-        await engine.events(session.cursor, positions),
-    )
-    return [_step(seq, event, marks) for seq, event in zip(positions, events, strict=True)]
+    outline = Outline.parse(session.cursor.outline)
+    events = await engine.events(session.cursor, positions)
+    return [_step(seq, event, outline) for seq, event in zip(positions, events, strict=True)]

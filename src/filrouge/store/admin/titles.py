@@ -3,9 +3,9 @@
 import json
 from dataclasses import replace
 
-from filrouge.store.admin.listing import Conversation
 from filrouge.store.appending import TITLE_LENGTH
 from filrouge.store.database import SEQ_BITS, Database
+from filrouge.store.queries.listing import Conversation
 
 _OPENING_EVENTS = (
     f"SELECT body FROM filrouge_sessions AS s JOIN filrouge_events ON id > sid << {SEQ_BITS}"
@@ -15,7 +15,6 @@ _OPENING_EVENTS = (
 
 
 async def titled(db: Database, conversation: Conversation) -> Conversation:
-    """With no message to name it, a conversation takes the name of its first call."""
     for row in () if conversation.title else await db.fetch(_OPENING_EVENTS, *conversation.address):
         for part in (json.loads(row["body"]).get("content") or {}).get("parts") or ():
             if call := part.get("function_call"):

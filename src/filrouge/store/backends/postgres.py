@@ -119,6 +119,8 @@ def _payload(change: Change, attempt: str | None) -> str:
 
 
 class _Transaction:
+    """A connection, for SQL with `?` placeholders."""
+
     dialect: Dialect = "postgres"
 
     def __init__(self, connection: Connection) -> None:
@@ -152,6 +154,8 @@ async def _query(connection: Connection, sql: str, *args: object) -> list[Row]:
 
 
 class PostgresDatabase:
+    """The PostgreSQL backend."""
+
     dialect: Dialect = "postgres"
 
     def __init__(self, url: str) -> None:

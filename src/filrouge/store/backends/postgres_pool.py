@@ -48,12 +48,16 @@ def is_outage(error: BaseException, connection: "Connection") -> bool:
 
 
 class Connection(asyncpg.Connection):
+    """The driver's connection, with what we have learnt about its server."""
+
     # True behind a pooler, which may send a statement's two halves to different servers, and where
     # the default isolation level would hide what was committed while we waited for a lock.
     needs_transaction = False
 
 
 class _Pool:
+    """The connections of one event loop."""
+
     def __init__(self, size: int) -> None:
         self.free = asyncio.Semaphore(size)
         self.idle: list[Connection] = []
@@ -73,7 +77,7 @@ class _Pool:
 
 
 class Pools:
-    """Not asyncpg's pool: that one is bound to one loop, and costs a task at each release."""
+    """A pool for each event loop. asyncpg's is bound to one, and costs a task at each release."""
 
     def __init__(self, url: PostgresUrl) -> None:
         self._url = url

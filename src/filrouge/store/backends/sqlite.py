@@ -44,6 +44,8 @@ Kind = Literal["alone", "durable", "volatile"]
 
 @dataclass(slots=True)
 class _Job:
+    """Work for a connection, and the future that waits for it."""
+
     work: Callable[[Connection], Any]
     kind: Kind
     future: asyncio.Future[Any]
@@ -71,7 +73,7 @@ def _submit(jobs: Jobs, work: Callable[[Connection], T], kind: Kind = "alone") -
 
 
 class _Worker(threading.Thread):
-    """Runs jobs on one connection. Writes that wait together share one sync to disk."""
+    """A thread that runs jobs on one connection. Writes that wait together share one sync."""
 
     def __init__(self, jobs: Jobs, path: Path | None, *, writer: bool) -> None:
         super().__init__(name="filrouge-sqlite", daemon=True)
@@ -140,7 +142,7 @@ def _rows(db: Connection, sql: str, args: Sequence[object]) -> list[Row]:
 
 
 class _Transaction:
-    """Borrows a worker: its thread runs this transaction's statements until the end."""
+    """A transaction. It borrows a worker, whose thread runs its statements until the end."""
 
     dialect: Dialect = "sqlite"
 
@@ -188,6 +190,8 @@ class _Workers:
 
 
 class SqliteDatabase:
+    """The SQLite backend. Without a path, it is in memory."""
+
     dialect: Dialect = "sqlite"
 
     def __init__(self, path: Path | None) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.filters import narrowed
 from filrouge.store.database import Address, Database, Row
+from filrouge.store.queries.filters import narrowed
 
 T = TypeVar("T")
 MAX_PAGE = 10_000
@@ -14,12 +14,16 @@ MAX_PAGE = 10_000
 
 @dataclass(frozen=True)
 class Page(Generic[T]):
+    """Some of the results of a query, and where the next ones start."""
+
     items: list[T]
     next_cursor: str | None  # None on the last page
 
 
 @dataclass(frozen=True)
 class Conversation:
+    """A conversation as a list shows it."""
+
     app_name: str
     user_id: str
     session_id: str
@@ -69,14 +73,9 @@ async def _apps_of(db: Database, user_id: str) -> list[str]:
 
 
 async def list_conversations(
-    db: Database,
-    *,
-    app_name: str | None = None,
-    user_id: str | None = None,
-    limit: int = 50,
-    cursor: str | None = None,
+    db: Database, app_name: str | None, user_id: str | None, limit: int, cursor: str | None
 ) -> Page[Conversation]:
-    """Ordered by when the last turn began. Every page is one range of an index."""
+    """Every page is one range of an index."""
     check_limit(limit)
     after = _position(cursor) if cursor else ()
     apps = await _apps_of(db, user_id) if app_name is None and user_id is not None else [app_name]

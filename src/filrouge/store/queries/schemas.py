@@ -8,6 +8,8 @@ from filrouge.store.database import Transaction
 
 @dataclass(frozen=True)
 class StoredSchema:
+    """The store's record of one application's tables."""
+
     name: str
     tables: list[str]  # parents first
     user_rows: dict[str, list[str] | None]  # table to the columns to blank; None deletes the row

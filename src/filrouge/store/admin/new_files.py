@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.plain import explained, file_of
+from filrouge.store.admin.raw import explained, file_of
+from filrouge.store.backends.sqlite import SqliteDatabase
 from filrouge.store.backends.sqlite_file import connect
+from filrouge.store.database import Database
 
 
 def _refuse_taken(path: Path) -> None:
@@ -36,9 +38,9 @@ def new_file(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def back_up(uri: str, target: str) -> Path:
-    """Copy a SQLite store as of one moment, while others write. Free space is not copied."""
-    source, path = file_of(uri), file_of(target)
+async def back_up(store: Database, target: str) -> Path:
+    await store.fetch("SELECT 1")  # refuses a file that is not a store
+    source, path = store.path if isinstance(store, SqliteDatabase) else None, file_of(target)
     if source is None:
         raise InvalidInput("`backup` is for SQLite. Back up PostgreSQL with pg_dump.")
     if path is None:

@@ -1,4 +1,4 @@
-"""`Plain` on PostgreSQL, which needs the optional driver."""
+"""`RawDatabase` on PostgreSQL, which needs the optional driver."""
 
 import contextlib
 import uuid
@@ -7,19 +7,22 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 import asyncpg
 
 from filrouge.errors import InvalidInput
-from filrouge.store.admin.plain import BATCH, Plain
 from filrouge.store.backends.postgres import PostgresDatabase
 from filrouge.store.database import Dialect, Row, Transaction
 
 
 class _Unmigrated(PostgresDatabase):
+    """The PostgreSQL backend, without the step that creates our tables."""
+
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self._migrated = True
         self.label = self._pools.label
 
 
-class _PlainPostgres:
+class RawPostgres:
+    """A transaction whose failures are explained as bad input."""
+
     dialect: Dialect = "postgres"
 
     def __init__(self, tx: Transaction, label: str) -> None:
@@ -48,19 +51,19 @@ class _PlainPostgres:
         )
         return [row["attname"] for row in rows]
 
-    async def batches(self, sql: str) -> AsyncIterator[list[Row]]:
+    async def batches(self, sql: str, size: int) -> AsyncIterator[list[Row]]:
         # The driver remembers a statement's columns by its text, so no name is used twice.
         name = f"rows_{uuid.uuid4().hex}"
         await self.fetch(f"DECLARE {name} NO SCROLL CURSOR FOR {sql}")
-        while rows := await self.fetch(f"FETCH {BATCH} FROM {name}"):
+        while rows := await self.fetch(f"FETCH {size:d} FROM {name}"):
             yield rows
 
 
 @contextlib.asynccontextmanager
-async def open_plain_postgres(url: str, *, read_only: bool) -> AsyncIterator[Plain]:
+async def open_raw_postgres(url: str, *, read_only: bool) -> AsyncIterator[RawPostgres]:
     db = _Unmigrated(url)
     try:
         async with db.transaction(read_only=read_only) as tx:
-            yield _PlainPostgres(tx, db.label)
+            yield RawPostgres(tx, db.label)
     finally:
         await db.close()

@@ -16,8 +16,8 @@ BATCH = 200
 Progress = Callable[[int, int], None]  # how much is done, out of how much
 
 
-class Plain(Protocol):
-    """One transaction."""
+class RawDatabase(Protocol):
+    """One transaction on a database that need not be a store."""
 
     dialect: Dialect
     label: str  # has no password
@@ -29,12 +29,12 @@ class Plain(Protocol):
     async def columns(self, table: str) -> list[str]:
         """Empty if there is no such table."""
 
-    def batches(self, sql: str) -> AsyncIterator[list[Row]]:
+    def batches(self, sql: str, size: int) -> AsyncIterator[list[Row]]:
         """The rows of a query, without holding them all."""
 
 
-class _PlainSqlite:
-    """It blocks the event loop, which only a command's own loop can afford."""
+class _RawSqlite:
+    """A SQLite file. It blocks the event loop, which only a command's own loop can afford."""
 
     dialect: Dialect = "sqlite"
 
@@ -52,10 +52,10 @@ class _PlainSqlite:
     async def columns(self, table: str) -> list[str]:
         return [r["name"] for r in await self.fetch("SELECT name FROM pragma_table_info(?)", table)]
 
-    async def batches(self, sql: str) -> AsyncIterator[list[Row]]:
+    async def batches(self, sql: str, size: int) -> AsyncIterator[list[Row]]:
         with explained(self.label):
             cursor = self._db.execute(sql)
-            while rows := cursor.fetchmany(BATCH):
+            while rows := cursor.fetchmany(size):
                 yield [dict(row) for row in rows]
 
 
@@ -78,13 +78,13 @@ def file_of(uri: str) -> Path | None:
 
 
 @contextlib.asynccontextmanager
-async def open_plain(uri: str, *, read_only: bool = True) -> AsyncIterator[Plain]:
+async def open_raw(uri: str, *, read_only: bool = True) -> AsyncIterator[RawDatabase]:
     path = file_of(uri)
     if path is None:
-        from filrouge.store.admin.plain_postgres import open_plain_postgres
+        from filrouge.store.admin.raw_postgres import open_raw_postgres
 
-        async with open_plain_postgres(uri, read_only=read_only) as plain:
-            yield plain
+        async with open_raw_postgres(uri, read_only=read_only) as postgres:
+            yield postgres
         return
     if not path.is_file():
         raise InvalidInput(f"There is no database at {path}.")
@@ -92,18 +92,18 @@ async def open_plain(uri: str, *, read_only: bool = True) -> AsyncIterator[Plain
         db = connect(path, "ro" if read_only else "rw")
     with contextlib.closing(db):
         db.row_factory = sqlite3.Row
-        plain = _PlainSqlite(db, path)
-        await plain.fetch("BEGIN")
-        yield plain
-        await plain.fetch("COMMIT")
+        raw = _RawSqlite(db, path)
+        await raw.fetch("BEGIN")
+        yield raw
+        await raw.fetch("COMMIT")
 
 
 async def require_store(uri: str) -> None:
-    """Opening a `Store` would create one."""
+    """Refuse a place that has no store, where opening a `Store` would create one."""
     if path := file_of(uri):
         if not path.exists() or not path.stat().st_size:
             raise InvalidInput(f"There is no store at {path}.")
         return
-    async with open_plain(uri) as plain:
-        if not await plain.columns("filrouge_schemas"):
-            raise InvalidInput(f"There is no store in {plain.label}.")
+    async with open_raw(uri) as raw:
+        if not await raw.columns("filrouge_schemas"):
+            raise InvalidInput(f"There is no store in {raw.label}.")

@@ -7,14 +7,14 @@ from typing import Any
 
 from filrouge.events.outline import Outline
 from filrouge.events.values import check_name, decode_value
-from filrouge.store.admin.filters import bytewise, narrowed
-from filrouge.store.admin.history import changes_in
-from filrouge.store.admin.listing import Conversation
-from filrouge.store.admin.schemas import stored_schemas
-from filrouge.store.admin.usage import COUNTS
 from filrouge.store.database import SEQ_MASK, Address, Database, Row, Transaction, event_row_id
 from filrouge.store.deleting import delete_session
 from filrouge.store.engine import Engine
+from filrouge.store.queries.filters import bytewise, narrowed
+from filrouge.store.queries.key_history import changes_in
+from filrouge.store.queries.listing import Conversation
+from filrouge.store.queries.schemas import stored_schemas
+from filrouge.store.queries.usage import USAGE_COUNTS
 
 _MINE = "app_name = ? AND user_id = ?"
 _SHARED = "app_name = ? AND user_id = '' AND by_user = ?"
@@ -26,7 +26,6 @@ def _owner(app_name: str, user_id: str) -> tuple[str, str]:
 
 
 async def apps_of_user(db: Database, user_id: str) -> list[str]:
-    """The apps that hold anything about a user."""
     where, args = narrowed(user_id=user_id)
     async with db.transaction(read_only=True) as tx:
         tables = ["filrouge_sessions", "filrouge_keys", "filrouge_usage"]
@@ -82,7 +81,9 @@ async def export_user(db: Database, app_name: str, user_id: str) -> dict[str, An
             "key_history": [vars(change) for change in changes_in(log)],
             # What these overwrote may be someone else's.
             "app_key_writes": [vars(change) | {"previous": None} for change in changes_in(shared)],
-            "usage": await select(", ".join(("day", *COUNTS)), "filrouge_usage", "ORDER BY day"),
+            "usage": await select(
+                ", ".join(("day", *USAGE_COUNTS)), "filrouge_usage", "ORDER BY day"
+            ),
             "tables": {
                 table: await select("*", table)
                 for schema in await stored_schemas(tx)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from filrouge.events.values import check_key, check_name, decode_value
-from filrouge.store.admin.filters import bytewise, narrowed
-from filrouge.store.database import Database, Row, scope_of
+from filrouge.store.database import Address, Database, Row, Scope, scope_of
+from filrouge.store.queries.filters import bytewise, narrowed
 
 
 @dataclass(frozen=True)
 class KeyChange:
-    """One write. `user_id` and `session_id` are the writer's; None if it had none or was erased.
+    """One write to a key, as `Store.key_history` returns it.
 
+    `user_id` and `session_id` are the writer's; None if it had none or was erased.
     `previous` is None if the key was absent, and `value` is None if the write `deleted` it.
     """
 
@@ -54,13 +55,23 @@ async def key_history(
     db: Database, app_name: str, user_id: str | None, key: str, session_id: str | None
 ) -> list[KeyChange]:
     """A user or a conversation left as None stands for all of them."""
-    level = scope_of(check_key(key))
+    scope = scope_of(check_key(key))
     where, args = narrowed(
         app_name=check_name("app name", app_name),
-        user_id=user_id if level else None,
-        session_id=session_id if level == 2 else None,
+        user_id=None if scope is Scope.APP else user_id,
+        session_id=session_id if scope is Scope.SESSION else None,
     )
-    shared = (" AND user_id = '' AND session_id = ''", " AND session_id = ''", "")[level]
+    shared = "".join(f" AND {column} = ''" for column in Address._fields[scope + 1 :])
     query = f"SELECT * FROM filrouge_key_log WHERE {where}{shared} AND key = ?"
     order = f"version, written, {bytewise('session_id', db.dialect)}"  # a fork repeats versions
     return changes_in(await db.fetch(f"{query} ORDER BY {order}", *args, key))
+
+
+async def latest_changes(db: Database, address: Address, key: str, limit: int) -> list[KeyChange]:
+    rows = await db.fetch(
+        "SELECT * FROM filrouge_key_log WHERE app_name = ? AND user_id = ? AND session_id = ?"
+        " AND key = ? ORDER BY version DESC LIMIT ?",
+        *address.scope(scope_of(check_name("key", key))),
+        *(key, limit + 1),  # one more, for what the first overwrote
+    )
+    return changes_in(reversed(rows))[-limit:]

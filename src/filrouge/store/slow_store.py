@@ -3,8 +3,8 @@
 import asyncio
 import os
 
-from filrouge.store import Store
 from filrouge.store.database import Change, Outcome
+from filrouge.store.service import Store
 
 
 class SlowStore(Store):

@@ -1,0 +1,1 @@
+"""The queries across conversations that both `Store` and `Admin` run."""
