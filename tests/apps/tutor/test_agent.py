@@ -35,9 +35,9 @@ async def hang(request):
     await asyncio.Event().wait()
 
 
-async def test_python_asks_and_grades_with_no_model_call(memory):
+async def test_python_asks_and_grades_with_no_model_call(store):
     model = ScriptedModel()
-    async with Learner(memory, model=model) as ada:
+    async with Learner(store, model=model) as ada:
         reply = await ada.say("hi, I'd like to revise SQL")
         asked = await ada.ask()
         assert (asked["theme"], asked["code"] in reply) == ("sql", True)

@@ -147,3 +147,10 @@ def test_every_bundled_question_can_be_answered_in_a_sentence(frame):
 )
 def test_a_text_that_holds_the_waiting_answer_is_noticed(question, text, leaks):
     assert vetting.gives_away(text, question) == leaks
+
+
+def test_an_explanation_may_use_what_the_last_question_showed():
+    assert not vetting.gives_away("It adds 20 and 1.", NUMBER, "print(20 + 1)", "21")
+    assert vetting.gives_away("The answer is 20.", NUMBER, "print(20 + 1)", "21")
+    assert not vetting.gives_away("The answer is 20.", NUMBER, "print(20)", "20")
+    assert vetting.gives_away("The next one is 20 too.", NUMBER, "print(20)", "20")

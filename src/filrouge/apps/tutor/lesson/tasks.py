@@ -61,7 +61,7 @@ def explain(
     known = re.sub(r"(?m)^--.*", "", facts)  # a table holds nearly every small number
 
     def check(text: str) -> Fault | None:
-        if waiting and vetting.gives_away(text, waiting, known):
+        if waiting and vetting.gives_away(text, waiting, known, expected):
             return "leak"
         return "off_task" if not last.correct and vetting.contradicts(text, expected) else None
 

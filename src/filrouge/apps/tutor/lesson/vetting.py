@@ -63,8 +63,11 @@ def fault_in(text: str, lang: Language) -> Fault | None:
     return "off_task" if _CLAIMS_LEVEL.search(fold(text)) else None
 
 
-def gives_away(text: str, waiting: Waiting, known: str = "") -> bool:
-    """Whether `text` holds the waiting answer. What is in `known` was on the screen already."""
+def gives_away(text: str, waiting: Waiting, known: str = "", last_answer: str = "") -> bool:
+    """Whether `text` holds the waiting answer.
+
+    An explanation of the question before may use what is in `known`, and name its `last_answer`.
+    """
     text, known = fold(text), fold(known)
     question = waiting.question
     right = [each.match or each.text for each in question.answers if each.credit > 0]
@@ -78,8 +81,11 @@ def gives_away(text: str, waiting: Waiting, known: str = "") -> bool:
     for answer in map(fold, right):
         word = rf"(?<!\w)(?<!\d[.,]){re.escape(answer)}(?!\w|[.,]\d)"
         is_common = any(each.fullmatch(answer) for each in _COMMON.values())
-        if is_common or re.search(word, known):
-            word = rf"{_GIVES}{_IS}{word}" if is_common else rf"\b(next|suivante)\b.*{word}"
+        announced = rf"\b(next|suivante|waiting|attente)\b.*{word}"
+        if answer == fold(last_answer):
+            word = announced
+        elif is_common or re.search(word, known):
+            word = rf"{announced}|{_GIVES}{_IS}{word}"
         if re.search(word, values):
             return True
     if question.kind == "number":
