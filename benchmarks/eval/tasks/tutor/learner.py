@@ -49,7 +49,7 @@ class Learner:
             if piece.model:
                 self.trial.count_text(piece.model["task"], piece.model["fault"])
                 if not piece.model["fault"]:
-                    self._model_said[piece.model["task"]] = piece.lines[0].text
+                    self._model_said[piece.model["task"]] = piece.lines[-1].text
         progress = await self.progress()
         tally = (self.right, self.wrong)
         expect((progress.right, progress.wrong) == tally, f"totals of {tally} after {message!r}")

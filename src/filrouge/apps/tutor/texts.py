@@ -128,6 +128,10 @@ TEXTS = Texts(
         "C'est l'avis du modèle. Il peut se tromper, et ne change pas votre niveau.",
     ),
     reference=("To remember: {definitions}", "À retenir : {definitions}"),
+    model_adds=(
+        "The model, which can be wrong, adds:",
+        "Le modèle, qui peut se tromper, ajoute :",
+    ),
     model_down=(
         "The model did not answer, so the lesson goes on without it.",
         "Le modèle n'a pas répondu : la leçon continue sans lui.",

@@ -333,6 +333,8 @@ class Leader:
             async for event in events:
                 yield event
         lines = [Line(speech.text, "model")]
+        if speech.task == "explain":  # it must not pass for the bank's
+            lines.insert(0, Line(reply.text("model_adds"), "dim"))
         if speech.fault == "timeout" and speech.asked and not speech.hurried:
             MODEL_HUNG_AT.set(reply.context, rules.now())
         if speech.fault in _UNAVAILABLE:
