@@ -40,8 +40,9 @@ def folder(server):
 def obey(body):
     """Make the calls that the user lists in JSON."""
     last = body["messages"][-1]
-    if last["role"] == "user" and last["content"].startswith("["):
-        return [Call(name, args) for name, args in json.loads(last["content"])]
+    # The agent's changing instruction shares the message, and comes first.
+    if last["role"] == "user" and (typed := last["content"].splitlines()[-1]).startswith("["):
+        return [Call(name, args) for name, args in json.loads(typed)]
     return "Done."
 
 
