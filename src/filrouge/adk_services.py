@@ -7,8 +7,8 @@ because importing it also makes the store those commands' default.
 import os
 
 import platformdirs
-from google.adk.cli.utils import service_factory
 
+from filrouge.adk.commands import use_by_default
 from filrouge.store import Store
 
 _SCHEME = "filrouge://"
@@ -30,10 +30,4 @@ class AdkStore(Store):
         super().__init__(uri)
 
 
-def _default_store(**ignored: object) -> Store:
-    return AdkStore()
-
-
-# With no --session_service_uri ADK calls this function, and it has no setting to change that.
-# Should a later ADK stop calling it, `StateGuard` raises, and the option still works.
-vars(service_factory)["create_local_session_service"] = _default_store
+use_by_default(AdkStore)

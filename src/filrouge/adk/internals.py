@@ -1,4 +1,4 @@
-"""Every use of ADK that its documentation does not promise. tests/adk/ checks each."""
+"""The private names through which a turn runs on ADK: contexts, tools, plugins and the runner."""
 
 import contextlib
 import functools

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from google.adk.tools.function_tool import FunctionTool
-from google.adk.utils.context_utils import find_context_parameter
 from rapidfuzz.distance import Indel
 
+from filrouge.adk.nodes import find_context_parameter
 from filrouge.check.source import ANY
 from filrouge.check.walk import KEY_NAME, Facts, Read
 

@@ -1,10 +1,12 @@
-"""What an ADK node is made of. The checker reads ADK's private attributes here and only here."""
+"""What an ADK node is made of."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from google.adk.apps import App
-from google.adk.workflow import BaseNode, FunctionNode, Workflow
+from google.adk.workflow import BaseNode, Workflow
+
+from filrouge.adk.nodes import worker_of
 
 
 def root_of(agent: App | BaseNode) -> BaseNode:
@@ -12,16 +14,6 @@ def root_of(agent: App | BaseNode) -> BaseNode:
     if not isinstance(root, BaseNode):
         raise TypeError(f"Expected an ADK agent, workflow or App, not {type(root).__name__}.")
     return root
-
-
-def function_of(node: BaseNode) -> Callable[..., Any] | None:
-    return node._func if isinstance(node, FunctionNode) else None
-
-
-def worker_of(node: BaseNode) -> BaseNode | None:
-    """The node that a parallel worker runs once for each item."""
-    inner = getattr(node, "_node", None)
-    return inner if isinstance(inner, BaseNode) else None
 
 
 def tools_of(node: BaseNode) -> list[Any]:

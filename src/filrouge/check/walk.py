@@ -11,9 +11,9 @@ from google.adk.agents import LlmAgent, LoopAgent, ParallelAgent, SequentialAgen
 from google.adk.apps import App
 from google.adk.tools.base_toolset import BaseToolset
 from google.adk.tools.function_tool import FunctionTool
-from google.adk.utils.context_utils import find_context_parameter
 from google.adk.workflow import BaseNode, Workflow
 
+from filrouge.adk.nodes import find_context_parameter, function_of, worker_of
 from filrouge.check import graph, structure
 from filrouge.check.code import Effects, effects_of
 from filrouge.check.source import ANY
@@ -148,11 +148,11 @@ class _Walker:
     def _body(self, node: BaseNode) -> Step:
         if isinstance(node, Workflow):
             return self._workflow(node)
-        if worker := structure.worker_of(node):
+        if worker := worker_of(node):
             step = self.node(worker)
             self._clash(step.outputs, step.outputs)
             return step
-        if function := structure.function_of(node):
+        if function := function_of(node):
             step = Step(list(_parameters(node, function)))
             step.then(self.code(node.name, function))
             return step

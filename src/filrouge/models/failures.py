@@ -3,18 +3,16 @@
 import math
 import os
 import re
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+from filrouge.adk.model_errors import raised_by_model
 from filrouge.context.refusals import overflow_in
 from filrouge.errors import FilrougeError, ModelFailure, ModelUnavailable
 from filrouge.models.retries import UNREACHABLE, is_spent_quota, stated_wait, status_of
 from filrouge.models.settings import Choice
 
-# An exception that came through one of these was raised by a model, not by a tool or a callback.
-_MODEL_MODULES = ("google.adk.models.", "google.adk.integrations.openai.")
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _UNSAFE = r"(?i)content_?(filter|policy)|invalid_prompt|moderation|was flagged"
 _LONGEST_DETAIL = 300
@@ -34,7 +32,7 @@ def model_failures() -> Iterator[None]:
     except FilrougeError:
         raise
     except Exception as error:
-        cause = _raised_by_model(error)
+        cause = raised_by_model(error)
         if cause is None:
             raise
         raise explain(cause) from None
@@ -45,17 +43,8 @@ def explain_model_error(callback_context: object, llm_request: object, error: Ex
 
     ADK stores the text of the exception that ends a turn, so a key must be masked this early.
     """
-    if not isinstance(error, FilrougeError) and _raised_by_model(error):
+    if not isinstance(error, FilrougeError) and raised_by_model(error):
         raise explain(error) from None
-
-
-def _raised_by_model(error: BaseException) -> BaseException | None:
-    if isinstance(error, BaseExceptionGroup):
-        return next(filter(None, map(_raised_by_model, error.exceptions)), None)
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__", "").startswith(_MODEL_MODULES):
-            return error
-    return None
 
 
 def explain(error: BaseException, choice: Choice | None = None) -> ModelUnavailable:

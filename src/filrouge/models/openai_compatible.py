@@ -12,11 +12,11 @@ from google.adk.models.llm_response import LlmResponse
 from openai import APIStatusError, AsyncOpenAI, AsyncStream, DefaultAsyncHttpxClient
 from pydantic import Field
 
+from filrouge.adk.drafting import Drafter, draft
 from filrouge.errors import ModelUnavailable
 from filrouge.models import chat_completions, replies, responses
 from filrouge.models.context_size import certificates
 from filrouge.models.history import KEPT, kept, with_paired_calls
-from filrouge.models.replies import Json
 from filrouge.models.settings import Choice
 
 # These take tools only through Responses.
@@ -52,7 +52,7 @@ class OpenAICompatible(BaseLlm):
                 max_retries=0,
             )
             self.model = self.model or await self._only_model(client)
-            drafter = _Drafter(api_key="none", http_client=http)
+            drafter = Drafter(api_key="none", http_client=http)
             used_responses = self.uses_responses
             try:
                 reply = await self._post(client, drafter, llm_request, stream, used_responses)
@@ -76,14 +76,14 @@ class OpenAICompatible(BaseLlm):
     async def _post(
         self,
         client: AsyncOpenAI,
-        drafter: "_Drafter",
+        drafter: Drafter,
         request: LlmRequest,
         stream: bool,
         use_responses: bool,
     ) -> Any:
         protocol = responses if use_responses else chat_completions
         kind = OpenAIResponsesLlm if use_responses else OpenAILlm
-        body = await _draft(kind(model=self.model, client=drafter), request, stream)
+        body = await draft(kind(model=self.model, client=drafter), request, stream)
         protocol.add_history(body, with_paired_calls(request.contents))
         return await client.post(
             protocol.PATH, body=body, cast_to=object, stream=stream, stream_cls=AsyncStream[object]
@@ -114,27 +114,3 @@ class OpenAICompatible(BaseLlm):
             f"The server has {len(names)} models ({', '.join(names[:10]) or 'none'}). "
             f"Name one with {how or self.choice.prefix + '_MODEL'}."
         )
-
-
-class _Drafted(Exception):
-    """Carries the body of a request that was not sent."""
-
-
-class _Drafter(AsyncOpenAI):
-    """A client that sends nothing: ADK has no public way to build a request alone."""
-
-    async def post(self, *_: Any, body: Any = None, **__: Any) -> Any:
-        raise _Drafted(body)
-
-
-async def _draft(model: BaseLlm, request: LlmRequest, stream: bool) -> Json:
-    """The body that ADK's `model` would send with no history, less its nulls and its token cap."""
-    bare = LlmRequest(model=model.model, config=request.config)
-    body: Json = {}
-    try:
-        await anext(model.generate_content_async(bare, stream))
-    except _Drafted as drafted:
-        (body,) = drafted.args
-    capped = request.config.max_output_tokens is not None
-    unwanted = () if capped else ("max_tokens", "max_completion_tokens")
-    return {name: v for name, v in body.items() if v is not None and name not in unwanted}

@@ -4,16 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 import pydantic_core
-
-# Not exported by ADK. tests/server/test_adk_compatibility.py fails if they move or change.
-from google.adk.auth.auth_credential import _redact_credential_secrets
 from google.adk.events import Event
-from google.adk.events._internal_metadata import public_event, public_session
 from google.adk.sessions import Session
 from pydantic import BaseModel
 from pydantic.alias_generators import to_camel
 from starlette.responses import Response
 
+from filrouge.adk.redaction import public_event, public_session, redacted
 from filrouge.conversation import Turn
 
 
@@ -32,10 +29,6 @@ class Json(Response):
 
 def model_json(model: BaseModel) -> Any:
     return redacted(model.model_dump(exclude_none=True, by_alias=True, mode="json"))
-
-
-def redacted(data: object) -> Any:
-    return _redact_credential_secrets(data)
 
 
 def event_json(event: Event) -> Any:

@@ -6,10 +6,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from filrouge.adk.redaction import redacted
 from filrouge.conversation.turn import Pending
 from filrouge.server import shapes
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
-from filrouge.server.wire import Json, event_json, redacted
+from filrouge.server.wire import Json, event_json
 from filrouge.store import Scope, scope_of
 
 router = APIRouter(tags=["memory"])
