@@ -70,14 +70,29 @@ async def test_w1_an_absent_key_is_read_and_an_unread_key_is_not(store):
     assert (await conv.state())["done"] == "unread"
 
 
-@pytest.mark.parametrize("decorated", [False, True])
-async def test_w1_w2_no_increment_is_lost(store, decorated):
-    root = agent(tools=[atomic(N)(bump) if decorated else bump])
+async def test_w1_of_calls_that_read_the_same_value_one_is_stored_and_the_others_conflict(store):
+    all_have_read = asyncio.Barrier(8)
+
+    async def racing(tool_context: ToolContext):
+        result = bump(tool_context)
+        await all_have_read.wait()
+        return result
+
+    convs = [talk(agent(tools=[racing]), store, session_id=str(i)) for i in range(8)]
+    for count in 1, 2:
+        turns = await asyncio.gather(*(conv.call("racing") for conv in convs))
+        assert sorted([c.key for c in turn.conflicts] for turn in turns) == [[], *[["user:n"]] * 7]
+        assert [results(turn) for turn in turns if not turn.conflicts] == [[{"n": count}]]
+        assert await convs[0].state() == {"user:n": count}
+
+
+async def test_w2_no_increment_is_lost_or_refused(store):
+    root = agent(tools=[atomic(N)(bump)])
     convs = [talk(root, store, session_id=str(i)) for i in range(8)]
     turns = await asyncio.gather(*(conv.call("bump") for conv in convs * 3))
-    counts = sorted(results(turn)[0]["n"] for turn in turns if not turn.conflicts)
-    assert counts == list(range(1, (await convs[0].state())["user:n"] + 1))
-    assert len(counts) == 24 or not decorated
+    assert [turn.conflicts for turn in turns] == [[]] * 24
+    assert sorted(results(turn)[0]["n"] for turn in turns) == list(range(1, 25))
+    assert await convs[0].state() == {"user:n": 24}
 
 
 async def test_w2_other_writers_wait(store):

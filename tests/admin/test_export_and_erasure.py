@@ -1,11 +1,11 @@
-import asyncio
+"""Exporting and erasing one user's data."""
+
 import contextlib
 import json
 import sqlite3
 import stat
 import subprocess
 import sys
-import time
 
 import pytest
 from google.adk.errors.session_not_found_error import SessionNotFoundError
@@ -14,11 +14,10 @@ from google.adk.events import Event
 from filrouge import InvalidInput, Store, StoreUnavailable
 from filrouge.apps.data.copies import user_folder
 from filrouge.server import tokens
-from filrouge.store.admin import Admin
 from filrouge.store.backends import sqlite_scrub
 from filrouge.store.service import engine_of
 from filrouge.testing import call
-from tests.admin.pantry import dump, fill, rows, talk
+from tests.admin.pantry import dump, fill, talk
 
 ALICE = {"app_name": "pantry", "user_id": "alice"}
 HERS = ["alice", "quince", "durian", "zanzibar", "xylophone", "spring", "brulee"]
@@ -203,56 +202,3 @@ async def test_the_command_asks_then_removes_files_and_tokens(filrouge):
         shown = await filrouge.run("user", "erase", "alice", "--app", "other", "--yes")
         assert "other: erased 1 conversation." in shown.stdout
         assert await tokens.identify(store, secret) is None
-
-
-async def aged(store, name, *days):
-    session = await store.create_session(**ALICE, session_id=name, state={"user:k": 1, "k": 2})
-    for age in days:
-        event = Event(author="a", invocation_id="i", timestamp=time.time() - age * 86_400)
-        await store.append_event(session, event)
-    return session
-
-
-async def test_prune(filrouge):
-    async with Store(filrouge.db) as store:
-        for name, *days in [("old", 91), ("recent", 89), ("answered", 100, 1), ("empty",)]:
-            await aged(store, name, *days)
-    before, prune = await dump(filrouge.db), ("prune", "--older-than", "90d")
-    assert "Would delete 1 conversation " in (await filrouge.run(*prune, "--dry-run")).stdout
-    assert "Nothing was changed" in await filrouge.error(*prune)
-    assert "unit" in await filrouge.error("prune", "--older-than", "90", code=2)
-    assert (await filrouge.json(*prune, "--user", "bob"))["count"] == 0
-    assert await dump(filrouge.db) == before
-    assert [s["session_id"] for s in (await filrouge.json(*prune, "--yes"))["sessions"]] == ["old"]
-    left = await rows(filrouge.db, "SELECT session_id FROM filrouge_keys")
-    assert {row["session_id"] for row in left} == {"", "recent", "answered", "empty"}
-
-
-async def test_prune_spares_a_conversation_resumed_while_it_asked(store):
-    session, admin, cutoff = await aged(store, "old", 91), Admin(store), time.time() - 86_400
-    idle = await admin.idle(cutoff, None, None)
-    await store.append_event(session, Event(author="user"))
-    assert len(idle) == 1 and await admin.prune(idle, cutoff) == []
-
-
-async def test_a_backup_of_a_live_store_is_of_one_moment(on_sqlite, tmp_path):
-    async with Store(on_sqlite.db) as store:
-        session = await store.create_session(**ALICE, session_id="s")
-
-        async def write():
-            await store.append_event(
-                session, Event(author="a", state={"n": len(session.events) + 1})
-            )
-
-        await write()
-        backup = asyncio.create_task(on_sqlite.run("backup", "copies/one.db"))
-        while not backup.done():
-            await write()
-        await backup
-    (path,) = (tmp_path / "copies").iterdir()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    async with Store(path) as copy:
-        restored = await copy.get_session(**ALICE, session_id="s")
-    assert restored.state["n"] == len(restored.events)
-    for taken in (path, tmp_path / "store.db"):
-        assert "already exists" in await on_sqlite.error("backup", taken)

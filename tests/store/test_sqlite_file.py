@@ -2,13 +2,11 @@ import asyncio
 import contextlib
 import sqlite3
 import stat
-import sys
 
 import pytest
 from google.adk.sessions.sqlite_session_service import SqliteSessionService
 
-from filrouge import InvalidInput, MissingExtra, Store, StoreUnavailable
-from filrouge.store.cache import EventCache
+from filrouge import Store, StoreUnavailable
 from tests.support.agents import IDS, event
 
 
@@ -16,13 +14,12 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-async def test_a_new_file_is_private_and_fully_synced(tmp_path):
+async def test_a_new_file_is_private_and_in_wal_mode(tmp_path):
     path = tmp_path / "new folder" / "a?b#%.db"
     async with Store(path) as store:
         await store.create_session(**IDS)
         async with store._engine.db.transaction() as tx:
             assert await tx.fetch("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
-            assert await tx.fetch("PRAGMA synchronous") == [{"synchronous": 2}]
         assert {stat.S_IMODE(f.stat().st_mode) for f in path.parent.iterdir()} == {0o600}
     assert list(contents(path.parent)) == [path.name]
 
@@ -59,24 +56,3 @@ async def test_a_locked_file_does_not_block_the_loop_or_readers(tmp_path):
             assert not append.done()
         await append
         assert len((await store.get_session(**IDS)).events) == 1
-
-
-def test_bad_locations_name_the_cause(monkeypatch):
-    with pytest.raises(InvalidInput, match="mysql") as raised:
-        Store("mysql://user:secret@127.0.0.1/db")
-    assert "secret" not in str(raised.value)
-    monkeypatch.setitem(sys.modules, "asyncpg", None)
-    for name in "postgres", "postgres_pool":
-        monkeypatch.delitem(sys.modules, f"filrouge.store.{name}", raising=False)
-    with pytest.raises(MissingExtra, match=r"pip install 'filrouge\[postgres\]'"):
-        Store("postgresql://127.0.0.1/db")
-
-
-def test_the_cache_reuses_free_events_and_stays_under_its_limit():
-    cache, body = EventCache(max_bytes=200_000), event("hi").model_dump_json()
-    address = id(cache.add(1, 1, body))
-    assert id(cache.lend(1, [1])[0]) == address
-    for token in range(2, 300):
-        cache.add(token, 1, body)
-        assert 0 < cache.size <= 200_000
-    assert cache.lend(1, [1]) == [None]

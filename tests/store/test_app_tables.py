@@ -26,6 +26,12 @@ async def test_commit_rollback_and_migration(store):
         ]
 
 
+async def test_one_select_migrates_and_checks_its_values_too(store):
+    assert await V1.fetch(store, "SELECT count(*) AS n FROM demo_items") == [{"n": 0}]
+    with pytest.raises(InvalidInput, match="NUL"):
+        await V1.fetch(store, "SELECT n FROM demo_items WHERE name = ?", "\0")
+
+
 async def test_workers_migrate_once_and_an_older_one_is_refused(db_url):
     async def add(name):
         async with Store(db_url) as store, V2.transaction(store) as tx:
