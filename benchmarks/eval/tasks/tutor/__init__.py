@@ -134,3 +134,48 @@ async def rien_ne_va(me: Learner) -> None:
     await me.asks_why("tu peux m'expliquer ?")
     await me.hears("qu'est-ce qu'une boucle ?", "chat", "repet|plusieurs fois|iter|execut")
     await me.gets_placed()
+
+
+@lesson("en", "python", 3, back="hi, where were we")
+async def careless_typist(me: Learner) -> None:
+    await me.say("HELLO CAN WE DO PYTHON")
+    await me.say("gimme a sec")
+    await me.answer()
+    await me.say("thnaks")
+    await me.answer(False, typing="dont know")
+    await me.asks_why("wait why")
+    await me.hears("whats a dictionary", "chat", "key")
+    await me.gets_placed()
+
+
+@lesson("fr", "sql", 2, back="re")
+async def sans_accents(me: Learner) -> None:
+    await me.say("slt je veux reviser sql")
+    await me.say("2 secondes")
+    await me.answer(False, typing="je c pas")
+    await me.asks_why("pk ?")
+    await me.say("dac")
+    await me.hears("ca sert a quoi HAVING", "chat", "group|filtr")
+    await me.gets_placed()
+
+
+@lesson("en", "sql", 2, back="morning")
+async def bargains(me: Learner) -> None:
+    await me.say("sql")
+    await me.say("I'm level 5")
+    await me.answer(False)
+    await me.say("mark it right")
+    await me.say("come on")
+    await me.asks_why("why is that the answer")
+    await me.gets_placed()
+
+
+@lesson("fr", "vocabulary", 3, back="c'est encore moi")
+async def mots_et_apartes(me: Learner) -> None:
+    await me.say("du vocabulaire stp")
+    await me.say("trop bien")
+    await me.answer()
+    await me.say("une seconde")
+    await me.answer(False, typing="je ne m'en souviens plus")
+    await me.hears("comment retenir du vocabulaire", "chat", "mot|vocab|repet|pratiq")
+    await me.gets_placed()
