@@ -58,6 +58,18 @@ TRUTH = Waiting(Question(kind="truefalse", prompt="?", answers=true_or_false(Tru
         (waiting("short", "SQL"), "sql", "sql"),
         (SEVERAL, "I'd say A and C", "A and C"),
         (TRUTH, "non", "non"),
+        *((NUMBER, m, "7") for m in ("3, no 7", "20... no wait 7", "3+4=7", "**7**", "7 :)")),
+        *((CHOICE, m, "C") for m in ("I think A, no C", "the last one", "3rd", "C stp")),
+        (NUMBER, "3, 20", "3, 20"),
+        (NUMBER, "it's None", "None"),
+        (NUMBER, "answer: banana", "banana"),
+        (WORD, "Réponse : trop bien", "trop bien"),
+        (WORD, "hot dog", "hot dog"),
+        (WORD, "dog lol", "dog"),
+        (SEVERAL, "A, B because both are colours", "A, B"),
+        (waiting("short", "False"), "faux", "False"),
+        (waiting("short", "HAVING"), "WHERE", "WHERE"),
+        (waiting("word", "good night"), "night", "night"),
         (TRUTH, "I think that's false", "false"),
         (SENTENCE, "It makes the code easier to test", "It makes the code easier to test"),
     ],
@@ -105,6 +117,23 @@ def test_talk_is_not_an_answer(question, kind):
     assert {m: read(m, question, THEMES).kind for m in MEANINGS[kind]} == dict.fromkeys(
         MEANINGS[kind], kind
     )
+
+
+@pytest.mark.parametrize("question", [NUMBER, CHOICE, WORD, SENTENCE, TRUTH])
+def test_careless_talk_neither_counts_nor_lowers_the_level(question):
+    talk = (
+        *("thnaks", "mercii", "dac", "skpi", "pk ?", "seriously", "...", "👍", "oh no"),
+        *("trop bien", "une seconde", "come on"),
+        *("2 secondes", "gimme a sec", "let me think", "mark it right", "ça sert à quoi HAVING"),
+        *("B or C", "not A", "A, B or C?", "20 or 21", "I don't want level 1", "I was a beginner"),
+    )
+    assert [m for m in talk if read(m, question, THEMES).kind in ("answer", "level")] == []
+
+
+@pytest.mark.parametrize("question", [NUMBER, CHOICE])
+@pytest.mark.parametrize("message", ["whatever", "that's unfair", "c'est faux", "c'est chaud"])
+def test_a_word_is_no_miss_where_a_number_or_a_choice_is_wanted(question, message):
+    assert read(message, question, THEMES).kind == "remark"
 
 
 @pytest.mark.parametrize(

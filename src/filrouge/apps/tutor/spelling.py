@@ -64,7 +64,7 @@ def compare(typed: str, expected: str, context: str = "") -> Likeness:
         if not about_code and not re.match(r"0\d", expected):
             same = same or bool(set(values) & set(readings(typed)))
         return "same" if same else "different"
-    if _is_code(expected, about_code):
+    if is_code(expected, about_code):
         any_case = _SQL.match(expected.strip("`")) or expected.isupper()
         same = _as_code(typed, bool(any_case)) == _as_code(expected, bool(any_case))
         return "same" if same else "different"
@@ -75,7 +75,7 @@ def compare(typed: str, expected: str, context: str = "") -> Likeness:
     return "misspelt" if any(_same_words(typed, form) for form in forms) else "different"
 
 
-def _is_code(text: str, about_code: bool) -> bool:
+def is_code(text: str, about_code: bool) -> bool:
     if _CODE.search(text) or _CAMEL_CASE.fullmatch(text) or not any(map(str.isalpha, text)):
         return True
     return about_code and bool(text in _PYTHON_NAMES or _SQL.match(text))

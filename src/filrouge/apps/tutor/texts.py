@@ -99,8 +99,8 @@ TEXTS = Texts(
     ),
     skipped_question=("Skipped: it does not count.", "Question passée : elle ne compte pas."),
     not_counted=(
-        "That was not counted as an answer. To answer the question, type the answer alone.",
-        "Cela n'a pas compté comme réponse. Pour répondre à la question, tapez la réponse seule.",
+        "That was not counted as an answer. If it is one, put “answer:” before it.",
+        "Cela n'a pas compté comme réponse. Si c'en est une, faites-la précéder de « réponse : ».",
     ),
     way_out=(
         "Try an answer, or say “I don't know” to see it, or “skip”.",

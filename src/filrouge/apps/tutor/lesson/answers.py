@@ -4,6 +4,7 @@ import keyword
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from filrouge.apps.tutor import grading
 from filrouge.apps.tutor.questions import Question
@@ -23,7 +24,8 @@ _FRAME = (
     r"|(?:it|that|this)(?:'?s| is|(?: must| should| would| could| might| has to|'d) be)"
     r"|(?:it |that |this |the \w+ )?(?:will |would |should )?(?:print"
     r"|return|output|give|mean|raise)s?"
-    r"|(?:is|isn'?t) it|(?:could|would|might) it be|(?:must|should) be|option|choice|letter"
+    r"|(?:is|isn'?t) it|(?:could|would|might) it be|(?:can it|could|might) be"
+    r"|(?:must|should) be|is the answer|option|choice|letter|number|num[ée]ro|go (?:for|with)"
     r"|maybe|perhaps|probably|definitely|obviously|surely|clearly"
     r"|je (?:pense|crois|suppose|parie)(?: que| à)?|j'imagine(?: que)?|il me semble(?: que)?"
     r"|je (?:dirais?|dis|choisis|r[ée]ponds|prends|tente|vais dire)(?: que)?|j'opte pour|disons"
@@ -38,11 +40,20 @@ _LEAD = re.compile(rf"(?:(?P<frame>{_FRAME})|{_FILLER})(?:[,:.…!]+ ?| :? ?)", 
 _TAIL = re.compile(
     r",? (?:i (?:think|guess|believe|suppose)|maybe|perhaps|probably|right|please|of course"
     r"|je (?:pense|crois|suppose|dirais)|peut[- ][eê]tre|bien s[uû]r|non|no|[àa] mon avis"
-    r"|is (?:my|the) (?:\w+ )?answer|rows?|lignes?)$",
+    r"|is (?:my|the) (?:\w+ )?answer|rows?|lignes?"
+    r"|then|alors|thanks|merci|stp|svp|lol|mdr|easy|facile"
+    r"|[:;]-?[)(d]|[\u2600-\u27bf\U0001f300-\U0001faff]+)$",
     re.IGNORECASE,
 )
 _REASON = re.compile(r",? (?:because|since|parce qu|car |puisqu|but |mais )|[,.;!?] | \(| - ", re.I)
 _CONCLUSION = re.compile(r"(?:\b(?:so|therefore|hence|donc|alors|but|mais)\b,?|[,:=→]|->) ", re.I)
+_CORRECTION = re.compile(
+    r"(?<=\S)\W+(?:(?:no|non|wait|attends|sorry|pardon|actually|rather"
+    r"|i mean|plut[oô]t|enfin)\W+)+",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(r"((?!because|since|parce|car ).)* (or|ou) ", re.IGNORECASE)
+_COPULA = re.compile(r"(\b(is|be|est|say|dit|dire|means?)|'s|[=:])( (an?|the|to))?$|^une?$")
 _NO_CLAIM = re.compile(
     r"\b(not|pas|or|ou|what|why|how|quoi|pourquoi|name|appelle|my \w+ is$)\b|n't\b"
     r"|\b(i'?m|i am|suis|at|since|until|in|by|de|a|level|niveau|question|line|ligne|python)$"
@@ -50,10 +61,19 @@ _NO_CLAIM = re.compile(
 # Where one of these is right, another is a wrong answer, and not a word to the tutor.
 _FAMILIES = (
     {*keyword.kwlist, "next", "exit", "stop"},
-    {"yes", "no", "oui", "non", "true", "false"},
+    {"yes", "no", "nope", "oui", "non", "true", "false"},
+    {"select", "from", "where", "having", "when", "case", "like", "show", "describe", "explain"},
 )
+_TRUTHS = {"vrai": "True", "faux": "False"}
+_MOST_LAYERS = 12
 _ARTICLE = re.compile(r"(?:the|la|le) ", re.IGNORECASE)
-_PLACES = ("first|premiere?", "second|seconde|deuxieme", "third|troisieme", "fourth|quatrieme")
+_PLACES = (
+    "first|1st|premiere?|1ere?",
+    "second|2nd|seconde|deuxieme|2e(me)?",
+    "third|3rd|troisieme|3e(me)?",
+    "fourth|4th|quatrieme|4e(me)?",
+)
+_LAST = "last|derniere?"
 _UNITS = (
     "zero one|un two|deux three|trois four|quatre five|cinq six seven|sept eight|huit nine|neuf "
     "ten|dix eleven|onze twelve|douze thirteen|treize fourteen|quatorze fifteen|quinze "
@@ -106,7 +126,7 @@ class Core:
 
 def plain_answer(message: str, waiting: Waiting) -> str | None:
     """The answer that the message certainly gives."""
-    barest_first = reversed([core.text for core in _peeled(message)])
+    barest_first = reversed([core.text for core in islice(_peeled(message), _MOST_LAYERS)])
     found = list(filter(None, (_fitting(text, waiting) for text in barest_first)))
     # What was peeled off may have been part of the right answer, such as its quotes.
     return next(filter(waiting.earns_credit, found), found[0] if found else None)
@@ -114,7 +134,16 @@ def plain_answer(message: str, waiting: Waiting) -> str | None:
 
 def argued_answer(message: str, waiting: Waiting, *, asks: bool) -> str | None:
     """The answer that opens a longer message, or that concludes one which `asks` nothing."""
-    first = _REASON.split(core_of(message).text)[0]
+    core = core_of(message).text
+    if len(corrected := _CORRECTION.split(core)) > 1 and (
+        answer := plain_answer(corrected[-1], waiting)
+    ):
+        return answer
+    if _HEDGE.match(core):
+        return None
+    # The longest opening that fits, since a comma may as well be inside the answer.
+    openings = [core[: cut.start()] for cut in islice(_REASON.finditer(core), _MOST_LAYERS)]
+    first = next((each for each in reversed(openings) if plain_answer(each, waiting)), core)
     last = first if asks else _CONCLUSION.split(tidy(message))[-1]
     found = {plain_answer(part, waiting) for part in (first, last)} - {None}
     return found.pop() if len(found) == 1 else None
@@ -125,9 +154,13 @@ def final_answer(message: str, waiting: Waiting) -> str | None:
     *before, last = core_of(message).text.split()
     if not before or _NO_CLAIM.search(fold(" ".join(before))) or not waiting.fits(last):
         return None
+    if before[-1].endswith(",") and waiting.fits(before[-1][:-1]):  # a list, not a conclusion
+        return None
     if waiting.choices:  # a lower-case "a" is a word, and a digit may be anything
         return last if last in (*waiting.choices, *waiting.choices.values()) else None
-    return last if waiting.wants_number or waiting.earns_credit(last) else None
+    # "Hot dog" does not say "dog".
+    is_stated = waiting.earns_credit(last) and _COPULA.search(fold(" ".join(before)))
+    return last if waiting.wants_number or is_stated else None
 
 
 def core_of(message: str) -> Core:
@@ -145,7 +178,7 @@ def _peeled(message: str) -> Iterator[Core]:
             text = bare
         elif tail := _TAIL.search(text):
             text = text[: tail.start()]
-        elif quoted := re.fullmatch(r"[\"'`«] ?([^\"'`«»]+?) ?[\"'`»]", text):
+        elif quoted := re.fullmatch(r"[\"'`«*]+ ?([^\"'`«»*]+?) ?[\"'`»*]+", text):
             text = quoted[1]
         else:
             return
@@ -159,10 +192,16 @@ def spelt_number(word: str) -> str | None:
 def _fitting(text: str, waiting: Waiting) -> str | None:
     if waiting.fits(text):
         return text
+    if (truth := _TRUTHS.get(fold(text))) and waiting.earns_credit(truth):
+        return truth
     bare = _ARTICLE.sub("", text, count=1)
     if waiting.choices:
-        for label, place in zip(waiting.choices, _PLACES, strict=False):
+        places = [*zip(waiting.choices, _PLACES, strict=False), ([*waiting.choices][-1], _LAST)]
+        for label, place in places:
             if re.fullmatch(f"({place})( one| choice| option| choix| reponse)?", fold(bare)):
                 return label
         return bare if waiting.fits(bare) else None
-    return spelt_number(fold(text)) if waiting.wants_number else None
+    if not waiting.wants_number:
+        return None
+    worked = re.fullmatch(r"[-+*/x\d .,()]*= ?(\S+)", text)  # as in "4+16=20"
+    return worked[1] if worked and readings(worked[1]) else spelt_number(fold(text))

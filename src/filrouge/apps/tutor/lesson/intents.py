@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rapidfuzz.distance import OSA
+
+from filrouge.apps.tutor.lesson import shape
 from filrouge.apps.tutor.lesson.answers import (
     Waiting,
     argued_answer,
@@ -12,7 +15,7 @@ from filrouge.apps.tutor.lesson.answers import (
     final_answer,
     plain_answer,
 )
-from filrouge.apps.tutor.spelling import fold, readings
+from filrouge.apps.tutor.spelling import fold, tidy
 
 Kind = Literal[
     "answer",
@@ -35,7 +38,19 @@ Kind = Literal[
     "remark",
 ]
 
-_LONGEST_ANSWER_IN_WORDS = 3
+_DECLARED = re.compile(r"(?:answer|r[ée]ponse) ?: ?(.+)", re.IGNORECASE)
+_EXCLAIMS = re.compile(r"(oh,? (no|non|yes|oui)|no,? thanks|non,? merci)\W*$", re.IGNORECASE)
+_SHORTHAND = {
+    **dict.fromkeys(("k", "kk", "oki", "okey", "dac", "dacc"), "ok"),
+    **dict.fromkeys(("slt", "cc", "re", "bjr"), "salut"),
+    **dict.fromkeys(("pk", "pkoi", "pq"), "pourquoi"),
+    **{"nxt": "next", "ty": "thanks", "plz": "please", "yup": "yep", "nope": "no", "nah": "no"},
+}
+_OFTEN_MISTYPED = re.findall(
+    r"\w+",
+    "ok okay thanks merci hello hi hey bonjour salut skip next suivant suivante why pourquoi "
+    "continue help hint indice know please explain",
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +82,8 @@ _CAN = r"((can|could|may|shall) (we|i|you)|let'?s|on( peut)?|je (veux|peux|voudr
 # These are the whole message, once its polite words are gone.
 _WHOLE: dict[Kind, re.Pattern[str]] = {
     "why": _any(
-        r"(why|pourquoi|pq)( not| pas| that| ca| donc| is that| though)?|how( come)?|comment( ca)?",
+        r"(wait |attends )?(why|pourquoi)( not| pas| that| ca| donc| is that| though)?",
+        r"how( come)?|comment( ca)?",
         rf"({_CAN}|tu peux |pouvez-vous )?(m')?(explain|expliquer?|expliquez)([- ]moi)?"
         r"( (that|it|this|why|more|again|to me|ca|pourquoi|encore|mieux))*",
         r"i (still )?(don'?t|do not|didn'?t) (understand|get)( it| that| why)?|huh|hein|what|quoi",
@@ -99,6 +115,7 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
 _GIVE_UP = _any(
     r"(i )?(don'?t|do not) (know|remember)|(i )?dunno|idk|(i have |i've )?no (idea|clue)",
     r"i (give up|forgot|forget|can'?t remember)|(i'?m )?not sure|j'abandonne|j'ai oublie|jsp",
+    r"(je |j')?(ne )?(m'en |me )(souviens|rappelle) (pas|plus)|je (c|se|sai) pas?|i don'?t no",
     r"(je |j')?(ne )?sais (pas|plus)|chais pas|(je n'en ai |j'en ai )?aucune idee|j'en sais rien",
     r"(tell|give|show) me the (answer|solution)|donne(z)?[- ]moi la (reponse|solution)",
 )
@@ -131,15 +148,18 @@ _THEMES = _any(
 _OPEN = _any(r"open([- ]ended)? questions?|questions? ouvertes?")
 _SUBJECT = re.compile(r"\b(?:on|about|sur) ([^?.!]{1,60})", re.IGNORECASE)
 _LANGUAGE = re.compile(
-    rf"({_CAN})?((speak|switch|continue|parler?|parlez|passer?|continuer)( to)? )?((in|en) )?"
-    r"(?:(?P<fr>french|francais)|english|anglais)"
+    rf"({_CAN})?((speak|switch|continue|parler?|parlez|passer?|continuer)( to)? )?"
+    r"((in|en|au) |a l')?(?:(?P<fr>french|francais)|english|anglais)"
 )
 _BEGINNER = _any(
     r"beginner|novice|newbie|i'?m (\w+ )?new to|i am (\w+ )?new to|from scratch|know nothing",
     r"never (\w+ )?(done|used|coded|programmed|written|studied)|debutante?|je debute",
     r"jamais (fait|code|programme|utilise)|(n')?y connais rien|(pars|partir) de zero",
 )
-_NEGATED = _any(r"(not|no longer|pas|plus) (\w+ ){0,3}(beginner|novice|newbie|new|debutante?)")
+_NEGATED = _any(
+    r"(not|no longer|don'?t|was|pas|plus|j'etais) (\w+ ){0,3}"
+    r"(beginner|novice|newbie|new|debutante?|level|niveau)"
+)
 _EASIER = _any(r"easier|simpler (question|one)s?|too (hard|difficult)|plus faciles?|moins dure?s?")
 _TOO_HARD = _any(r"trop (dure?s?|difficiles?|compliquee?s?)|questions? plus simples?")
 _HARDER = _any(
@@ -159,17 +179,12 @@ _STUDY = _any(r"revise|practi[cs]e|study|switch to|reviser|etudier|(change|chang
 _ASKS = _any(
     r"^(what'?s?|why|how|when|where|which|who|can|could|would|should|does|do|did|is|are|tell|give)",
     r"^(que|qu'\w+|quel(le)?s?|quand|qui|combien|comment|est-ce|peux|pouvez|tu peux|dis|donne)",
-    r"^(define|describe|show|definis|montre|parle|a quoi)|c'est quoi|pourquoi|explain|expliqu\w+",
+    r"^(define|describe|show|definis|montre|parle|a quoi)|pourquoi|explain|expliqu\w+",
+    r"(c'?est|c|sert a|servent a|veut dire) quoi",
 )
 _SEEKS_KNOWLEDGE = _any(
     r"what(?! about)|why|how(?! about)|when|explain|difference|example|exemple|expliqu\w+",
     r"quoi|pourquoi|comment|quand|ce qu'\w+|qu'est-ce",
-)
-_PERSONAL = _any(
-    r"i|i'\w+|me|my|you|your|we|je|j'\w+|moi|mon|ma|mes|tu|vous|wait|attends|hold on|one sec\w*",
-    r"hard|difficult|tricky|boring|fun|confus\w+|weird|tough|dur|difficile|bizarre|complique|nul",
-    r"(that|this) (was|is)|(good|nice|great) (job|one|work)|sounds|(one|a"
-    r"|un) (moment|minute|instant)",
 )
 
 
@@ -177,12 +192,15 @@ def read(
     message: str, waiting: Waiting | None, themes: Sequence[str], *, open_question: bool = False
 ) -> Intent:
     """A right answer is never taken for anything else, even if it is "why" or "next"."""
-    if waiting and (answer := plain_answer(message, waiting)):
+    answer = waiting and plain_answer(message, waiting)
+    if waiting and answer and (waiting.earns_credit(message) or not _EXCLAIMS.match(message)):
         return Intent("answer", answer)
+    if waiting and (declared := _DECLARED.fullmatch(tidy(message))):
+        return Intent("answer", argued_answer(message, waiting, asks=False) or declared[1])
     folded = fold(message)
     if not folded.strip("? "):
         return Intent("hint")
-    words = " ".join(re.sub(r"[^\w'-]", " ", folded).split())
+    words = " ".join(map(_respelt, re.sub(r"[^\w'-]", " ", folded).split()))
     bare = _without(words, _GOOD_DAY, _HELLO, _POLITE)
     if words and not bare:
         return Intent("greeting" if _HELLO.search(words) or _GOOD_DAY.search(words) else "resume")
@@ -195,15 +213,17 @@ def read(
     if waiting and (answer := argued_answer(message, waiting, asks=bool(_ASKS.search(bare)))):
         return Intent("answer", answer)
     # An answer in a sentence may well hold "easier" or "review".
-    in_sentences = open_question or (waiting is not None and _wants_sentence(waiting))
-    addressed = asks or not in_sentences or _PERSONAL.search(words) or len(bare.split()) <= 3
-    if addressed and (request := _request(message, bare, themes)):
+    in_sentences = open_question or (waiting is not None and shape.wants_sentence(waiting))
+    addressed = asks or not in_sentences or shape.PERSONAL.search(words) or len(bare.split()) <= 3
+    if (addressed or _LANGUAGE.fullmatch(bare)) and (request := _request(message, bare, themes)):
         return request
     if in_sentences and not asks and not _GIVE_UP.search(bare):
-        return Intent("answer", message)
+        is_talk = waiting and shape.is_talk(core_of(message).text, waiting)
+        return Intent("remark") if is_talk else Intent("answer", message)
     if waiting and not _ASKS.search(bare) and (answer := final_answer(message, waiting)):
         return Intent("answer", answer)
-    if waiting and (answer := _attempt(message, waiting, asks)):
+    is_question = _ASKS.search(fold(core_of(message).text))
+    if waiting and not is_question and (answer := shape.wrong_answer(message, waiting, asks)):
         return Intent("answer", answer)
     return Intent("question" if asks or _GIVE_UP.search(bare) else "remark")
 
@@ -214,9 +234,14 @@ def _without(text: str, *patterns: re.Pattern[str]) -> str:
     return text
 
 
-def _wants_sentence(waiting: Waiting) -> bool:
-    longest = max(len(each.text.split()) for each in waiting.question.answers)
-    return not waiting.choices and longest > _LONGEST_ANSWER_IN_WORDS
+def _respelt(word: str) -> str:
+    """Shorthand in full, and a common word with two letters swapped, or one doubled or not."""
+    alike = (
+        known
+        for known in _OFTEN_MISTYPED
+        if set(word) == set(known) and word[0] == known[0] and OSA.distance(word, known) <= 1
+    )
+    return _SHORTHAND.get(word) or (word if word in _OFTEN_MISTYPED else next(alike, word))
 
 
 def _request(message: str, bare: str, themes: Sequence[str]) -> Intent | None:
@@ -238,7 +263,7 @@ def _request(message: str, bare: str, themes: Sequence[str]) -> Intent | None:
             negated = _NEGATED.search(bare)
             return Intent("resume", theme=theme) if negated else Intent("level", "", theme, 1)
         if (level := _LEVEL.search(bare)) and not re.match("is |est-ce", bare):
-            return Intent("level", "", theme, int(level[1]))
+            return None if _NEGATED.search(bare) else Intent("level", "", theme, int(level[1]))
         doubts = _ASKS.match(bare) and not re.search(r"questions?|ones?|something|we|make", bare)
         if (_EASIER.search(bare) or _TOO_HARD.search(bare)) and not doubts:
             return Intent("resume" if re.search(r"\b(not|pas)\b", bare) else "easier", theme=theme)
@@ -265,25 +290,3 @@ def _theme_in(bare: str, themes: Sequence[str]) -> str:
         for found in re.finditer(rf"(?<!\w){re.escape(fold(theme))}(?!\w)", text)
     }
     return places[max(places)] if places else ""
-
-
-def _attempt(message: str, waiting: Waiting, asks: bool) -> str | None:
-    """A wrong answer, which has only its shape to tell it from chat."""
-    core = core_of(message)
-    folded = fold(core.text)
-    size = len(folded.split())
-    if _ASKS.search(folded) or (_PERSONAL.search(folded) and len(folded) > 1):
-        return None
-    if waiting.choices:  # no choice: a slip such as "Z", or a miss
-        is_word = folded.isalnum() and (core.framed or not asks)
-        return core.text if is_word or readings(folded) else None
-    if not any(map(str.isalnum, folded)) and asks:
-        return None
-    if waiting.wants_number and not asks and len(found := re.findall(r"-?\d+", folded)) == 1:
-        return found[0] if re.fullmatch(r"-?\d+( [^\W\d]+){1,2}", folded) else None
-    if size == 1 and (core.framed or not (asks and waiting.wants_number)):
-        return core.text
-    is_code = bool(re.search(r"[][(){}=*<>_]", folded))
-    short = size <= _LONGEST_ANSWER_IN_WORDS and not waiting.wants_number
-    is_error = size <= _LONGEST_ANSWER_IN_WORDS and re.search("error|erreur|exception", folded)
-    return core.text if (short or is_code or is_error) and (core.framed or not asks) else None
