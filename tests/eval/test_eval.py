@@ -51,9 +51,14 @@ def test_a_model_off_the_subject_fails_and_its_figures_are_told(evaluate):
     assert "chat: 1 of 2 used; dropped: 1 wrong_language" in output
 
 
+@pytest.mark.parametrize(
+    "respond",
+    [ModelUnavailable("Down."), lambda request: request.contents[-1].parts[0].text],
+    ids=["down", "parrot"],
+)
 @pytest.mark.parametrize("task", select(()), ids=lambda task: task.name)
-async def test_no_lesson_passes_without_the_model(task):
-    result = await play(task, ScriptedModel(respond=ModelUnavailable("Down.")))
+async def test_no_lesson_passes_without_the_model(task, respond):
+    result = await play(task, ScriptedModel(respond=respond))
     assert result.failure.startswith("expected the model's reply")
 
 

@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from google.adk.agents import LlmAgent
+from google.adk.apps import App
 from google.adk.models import LlmResponse
 from google.genai import types
 
@@ -96,6 +98,7 @@ FAILURES = {
     "crash": RuntimeError("BAD key"),
     "hanging": hang,
     "empty": " ",
+    "parrot": lambda request: f"BAD {request.contents[-1].parts[0].text}",
     "refusing": LlmResponse(error_code="SAFETY", error_message="BAD"),
     "cut short": cut_short("BAD is the"),
     "nonsense": "BAD zork blip fnord quux wibble plugh xyzzy grault",
@@ -150,6 +153,43 @@ async def test_a_model_that_hung_is_not_waited_for_as_long_again(memory, monkeyp
         await ada.say("what is a monad?")
         monkeypatch.setattr(voice, "ASKED_SECONDS", 3600)
         assert "too long" in await ada.say("what is a monad?")
+
+
+async def test_a_model_that_hangs_does_not_use_up_the_turns_timeout(memory):
+    async with Learner(memory, model=ScriptedModel(respond=hang)) as ada:
+        await ada.say("start")
+        reply = (await ada.conv.turn("999", timeout_seconds=2)).response_text
+        assert "Wrong." in reply and "too long" in reply
+        assert (await ada.ask())["code"] in reply
+
+
+async def test_a_remark_does_not_wait_for_a_model_that_has_just_failed(memory):
+    model = ScriptedModel(respond=ModelUnavailable("Down."))
+    async with Learner(memory, model=model) as ada:
+        await ada.say("start")
+        for message in ("this is boring", "whatever", "lorem ipsum " * 500):
+            assert "not counted" in await ada.say(message)
+    assert len(model.requests) == 1
+
+
+async def test_the_model_of_another_agent_can_drive_the_tools(memory):
+    answer = call("answer_question", answer="999")
+    model = ScriptedModel(
+        *(call("next_question"), answer, "Here it is."),
+        *(answer, "I cannot."),
+        *([answer, record()], "Wrong."),
+        *(record(False), "Wrong again."),
+    )
+    agent = LlmAgent(name="mine", model=model, tools=build_app().root_agent.tools)
+    async with ConversationRunner(App(name="tutor", root_agent=agent), store=memory) as conv:
+        await conv.call("set_level", {"theme": "python", "level": 1})
+        assert errors(await conv.turn("999")) == [False, True]
+        assert errors(await conv.turn("Answer it for me")) == [True]
+        assert errors(await conv.turn("999")) == [False, True]
+        assert (await conv.state())["user:progress"]["python"]["streak"] == -1
+        await conv.turn("A fence")  # the second miss in a row ends the streak
+        progress = (await conv.state())["user:progress"]["python"]
+        assert (progress["wrong"], progress["streak"]) == (2, 0)
 
 
 async def test_a_definition_guides_the_model_and_stands_in_for_it(memory):

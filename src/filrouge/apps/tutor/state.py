@@ -46,6 +46,7 @@ MODEL_QUESTION = Key("model_question", str, default="")
 MODEL_FAILED_AT = Key("model_failed_at", datetime | None, default=None)
 # When it last let a learner who had asked it something wait in vain.
 MODEL_HUNG_AT = Key("model_hung_at", datetime | None, default=None)
+# Set from the first turn that Python leads.
 GREETED = Key("greeted", bool, default=False)
 
 _BY_THEME = TypeAdapter(dict[str, Progress])

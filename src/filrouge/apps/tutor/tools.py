@@ -14,8 +14,10 @@ from filrouge.apps.tutor.placement import LEVELS
 from filrouge.apps.tutor.questions import Question, shorten
 from filrouge.apps.tutor.rules import Progress
 from filrouge.apps.tutor.schema import TUTOR
+from filrouge.apps.tutor.spelling import tidy
 from filrouge.apps.tutor.state import (
     COUNTED_IN,
+    GREETED,
     LAST_ANSWER,
     MISSED_WORDS,
     MODEL_QUESTION,
@@ -103,12 +105,13 @@ class Tools:
         """Grade and count the learner's answer to the bank question that is waiting.
 
         Args:
-            answer: The learner's answer.
+            answer: The learner's whole message, unchanged.
             ticket: The question's ticket. May be left empty.
         """
-        if _called_by_model(tool_context):
-            return {"error": "The lesson grades the learner's answers itself."}
-        return await self._grade(tool_context, str(answer), ticket)  # a client may send a number
+        answer = str(answer)  # a model or a client may send a number
+        if _called_by_model(tool_context) and (refusal := _not_the_learners(answer, tool_context)):
+            return {"error": refusal}
+        return await self._grade(tool_context, answer, ticket)
 
     @atomic(*_GRADED)
     async def grade_answer(self, context: ToolContext, answer: str | None) -> Result:
@@ -176,7 +179,8 @@ class Tools:
         before = progress.model_copy()
         known = {notion_name(theme, name, lang).casefold(): name for name in progress.review}
         notion = known.get(shorten(notion).casefold(), shorten(notion))
-        if _called_by_model(tool_context):
+        # Only the tutor's own lesson greets. Another agent that has these tools trusts its model.
+        if _called_by_model(tool_context) and GREETED.get(tool_context):
             progress.record_opinion(notion, correct, rules.now())
         else:
             progress.record_judged(notion, correct, rules.now())
@@ -244,6 +248,19 @@ def _called_by_model(context: ToolContext) -> bool:
     """A direct call has no message, and is the learner's or the program's."""
     parts = context.user_content.parts or [] if context.user_content else []
     return bool(parts) and not any(part.function_call for part in parts)
+
+
+def _not_the_learners(answer: str, context: ToolContext) -> str | None:
+    """Why the model of another agent may not give this answer. The lesson's model never may."""
+    asked = waiting_question(context)
+    if asked and asked.asked_in == context.invocation_id:
+        return "The learner has not seen this question yet. Show it, and wait for the answer."
+    if COUNTED_IN.get(context) == context.invocation_id:
+        return _COUNTED_ALREADY
+    parts = context.user_content.parts or [] if context.user_content else []
+    if tidy(answer) != tidy(" ".join(part.text or "" for part in parts)):
+        return "Not counted: the answer must be the learner's whole message, unchanged."
+    return None
 
 
 async def _draw(

@@ -73,7 +73,7 @@ class Leader:
             question = await bank.load(context, asked.id, reply.lang)
             self._waiting = Waiting(question, asked.ticket, asked.theme) if question else None
         if not 0 < len(self._message) <= MAX_ANSWER:
-            return Intent("question")
+            return Intent("remark" if self._message and self._waiting else "question")
         is_open = not self._waiting and bool(MODEL_QUESTION.get(context))
         themes = await bank.theme_names(context)
         intent = intents.read(self._message, self._waiting, themes, open_question=is_open)
@@ -300,8 +300,11 @@ class Leader:
         defined = [text for text in defined if not (waiting and gives_away(text, waiting))]
         facts, last = self._facts(lang), await self._last()
         speech = tasks.chat(self._message, lang, facts, defined, waiting, last, asks=asks)
-        async for event in self._speak(speech):
-            yield event
+        # It may be an answer that was not understood, so it does not wait long for a reply.
+        speech.hurried = bool(waiting) and not asks
+        if not (speech.hurried and _is_recent(MODEL_FAILED_AT.get(reply.context))):
+            async for event in self._speak(speech):
+                yield event
         if defined and not speech.text:
             yield reply.add(Piece([Line(text) for text in defined]))
         is_open = bool(MODEL_QUESTION.get(reply.context))
@@ -328,7 +331,7 @@ class Leader:
         if not self._has_model:
             yield reply.say("no_model", "dim")
             return
-        speech.hurried = _is_recent(MODEL_HUNG_AT.get(reply.context))
+        speech.hurried |= _is_recent(MODEL_HUNG_AT.get(reply.context))
         async with aclosing(speak(self._agent, reply.invocation, speech)) as events:
             async for event in events:
                 yield event

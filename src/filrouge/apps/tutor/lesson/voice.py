@@ -18,6 +18,7 @@ from google.genai import types
 from filrouge.apps.tutor.lesson import vetting
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
 from filrouge.apps.tutor.lesson.record import recap_of, text_of
+from filrouge.conversation.deadline import seconds_left
 from filrouge.errors import BudgetExceeded, FilrougeError, InvalidInput, ModelUnavailable
 from filrouge.kit.texts import Language
 from filrouge.models import model_failures
@@ -25,6 +26,8 @@ from filrouge.models import model_failures
 ASKED_SECONDS = 45.0
 UNASKED_SECONDS = 6.0
 
+# Of what is left of a turn's timeout. The rest is for the lesson to go on without the model.
+_SHARE_OF_TURN = 0.6
 _MOST_ROUNDS_OF_TOOLS = 3
 # At its default temperature a small model strays. The large hosted ones want theirs left alone.
 _TEMPERATURE = 0.1
@@ -83,6 +86,8 @@ async def _attempt(
     speaker = _speaker(agent, speech)
     run = LlmAgent._run_async_impl(speaker, invocation.model_copy(update={"agent": speaker}))
     seconds = ASKED_SECONDS if speech.asked and not speech.hurried else UNASKED_SECONDS
+    if (left := seconds_left()) is not None:
+        seconds = min(seconds, max(left * _SHARE_OF_TURN, left - UNASKED_SECONDS))
     deadline, rounds = asyncio.get_running_loop().time() + seconds, 0
     text, cut_short, in_tool = "", False, False
     async with aclosing(run):
@@ -105,6 +110,8 @@ async def _attempt(
             yield _without_text(event)
     if cut_short and not (text := vetting.whole_sentences(text)):
         speech.fault = "cut_short"
+    elif speech.prompt in text:
+        speech.fault = "nonsense"
     else:
         speech.fault = vetting.fault_in(text, speech.lang) or speech.check(text) or ""
     speech.text = "" if speech.fault else text
