@@ -150,9 +150,9 @@ def test_fixed_texts_are_translated():
 
 def test_data_is_never_markup_or_an_escape_code(capsys):
     say(HOSTILE)
-    print_table([HOSTILE], [[HOSTILE]], title=HOSTILE)
+    print_table([HOSTILE], [[HOSTILE]])
     assert clean(HOSTILE) == r"[red]x[/red] :smile: \x1b]0;title\x07 \x9b2J \u202e \r\ud800"
-    assert capsys.readouterr().out.count(clean(HOSTILE)) == 4
+    assert capsys.readouterr().out.count(clean(HOSTILE)) == 3
     assert "\x1b" not in converse("Hi", "\x1b[2J").stdout
 
 

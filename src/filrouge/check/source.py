@@ -9,7 +9,7 @@ import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from types import FunctionType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from filrouge.state import Key
@@ -105,8 +105,6 @@ def _attribute(owner: object, name: str) -> Any:
     if isinstance(owner, Key) and name == "name":
         return owner.name
     value = UNKNOWN if owner is UNKNOWN else inspect.getattr_static(owner, name, UNKNOWN)
-    if isinstance(value, FunctionType | staticmethod | classmethod) or inspect.ismemberdescriptor(
-        value
-    ):
+    if isinstance(value, FunctionType | staticmethod | classmethod | MemberDescriptorType):
         return getattr(owner, name, UNKNOWN)
     return value

@@ -10,7 +10,7 @@ import click
 
 from filrouge import application
 from filrouge.errors import ConfigurationError
-from filrouge.kit.options import context_option, db_option, lang_option, model_option, user_option
+from filrouge.kit.options import conversation_options
 from filrouge.kit.terminal import say
 from filrouge.kit.texts import choose_language
 from filrouge.server.config import MEGABYTE, Config, Limits
@@ -82,11 +82,7 @@ def _number(name: str, default: float | None, text: str) -> Callable[[Any], Any]
 @_number("--timeout", _DEFAULT.turn_seconds, "Seconds for a turn, with its wait.")
 @_number("--user-tokens-per-day", None, "Model tokens for a user in one app.")
 @_number("--app-tokens-per-day", None, "Model tokens for one app.")
-@model_option
-@context_option
-@lang_option
-@user_option
-@db_option
+@conversation_options
 def command(port: int, workers: int, user: str, **options: Any) -> None:
     """Serve the installed applications and your own agents, with an API and a web page.
 

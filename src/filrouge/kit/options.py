@@ -9,9 +9,11 @@ from typing import Any, ParamSpec, TypeVar
 
 import click
 import platformdirs
+from click.core import ParameterSource
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _default_db() -> str:
@@ -23,6 +25,11 @@ def _login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's uid may have no name
         return "user"
+
+
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator, in the order in which `--help` lists them."""
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(options), command)
 
 
 db_option = click.option(
@@ -48,6 +55,24 @@ lang_option = click.option(
     "--lang", type=click.Choice(["en", "fr"]), help="Default: the locale's language."
 )
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+conversation_options = together(model_option, context_option, lang_option, user_option, db_option)
+
+
+class ForwardingGroup(click.Group):
+    """A command with subcommands. Options typed before one are handed to it, never dropped."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        typed = [
+            option.opts[0] + ("" if option.is_flag else f"={ctx.params[option.name]}")
+            for option in self.params
+            if isinstance(option, click.Option)
+            and option.name
+            and ctx.get_parameter_source(option.name) is ParameterSource.COMMANDLINE
+        ]
+        return name, command, [*typed, *rest]
 
 
 def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:

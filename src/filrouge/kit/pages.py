@@ -34,8 +34,8 @@ def render_page(
     return re.sub("[\0\ud800-\udfff]", "\ufffd", html)
 
 
-def heading(text: object, level: Literal[2, 3] = 2) -> Markup:
-    return Markup("<h{0}>{1}</h{0}>").format(level, text)
+def heading(text: object) -> Markup:
+    return Markup("<h2>{}</h2>").format(text)
 
 
 def paragraph(text: object) -> Markup:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from filrouge.kit.options import together
 from filrouge.kit.tables import TableOptions
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
@@ -70,7 +71,4 @@ def table_options(command: Callable[..., Any], *, columns: bool = True) -> Calla
         chosen = TableOptions(**{name: kwargs.pop(name) for name in names})
         return command(*args, table_options=chosen, **kwargs)
 
-    decorated: Callable[..., Any] = gather
-    for name in reversed(names):
-        decorated = _OPTIONS[name](decorated)
-    return decorated
+    return together(*(_OPTIONS[name] for name in names))(gather)

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hashlib
+import io
 import json
 import os
 import time
@@ -10,7 +11,7 @@ import uuid
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from filrouge.events.values import check_name
 from filrouge.kit.server import StoredFile
@@ -40,14 +41,15 @@ class Files:
         self,
         owner: Address,
         name: str,
-        content: BinaryIO,
+        content: io.BufferedIOBase,
         mime_type: str | None,
         metadata: Mapping[str, Any] | None = None,
     ) -> StoredFile:
         """Add a version of the file."""
         check_name("file name", name)
+        content.seek(0)
         digest = await digest_of(content)
-        size, user, file_id = content.tell(), owner[:2], uuid.uuid4().hex
+        size, user, file_id = content.seek(0, os.SEEK_END), owner[:2], uuid.uuid4().hex
         content.seek(0)
         async with SERVER.transaction(self.store) as tx:
             if tx.dialect == "postgres":  # one user's saves take turns, for versions and quota
@@ -155,19 +157,10 @@ class Files:
                 )
 
 
-async def digest_of(content: BinaryIO) -> str:
-    """Leaves `content` at its end."""
-
-    def compute() -> str:
-        content.seek(0)
-        digest = hashlib.sha256()
-        while chunk := content.read(CHUNK_BYTES):
-            digest.update(chunk)
-        return digest.hexdigest()
-
-    return await asyncio.to_thread(compute)
+async def digest_of(content: io.BufferedIOBase) -> str:
+    return (await asyncio.to_thread(hashlib.file_digest, content, "sha256")).hexdigest()
 
 
-def _encoded_chunks(content: BinaryIO) -> Iterator[str]:
+def _encoded_chunks(content: io.BufferedIOBase) -> Iterator[str]:
     while chunk := content.read(CHUNK_BYTES):
         yield base64.b64encode(chunk).decode()

@@ -73,11 +73,8 @@ class ConversationRows:
             )
 
     async def file(self, file_id: str) -> OpenedFile | None:
-        async with DATA.transaction(self.source, read_only=True) as tx:
-            rows = await tx.fetch(
-                f"SELECT name, path, options FROM data_files WHERE {_MINE} AND id = ?",
-                *(self.app_name, self.user_id, file_id),
-            )
+        query = f"SELECT name, path, options FROM data_files WHERE {_MINE} AND id = ?"
+        rows = await DATA.fetch(self.source, query, self.app_name, self.user_id, file_id)
         if not rows:
             return None
         saved = json.loads(rows[0]["options"])
@@ -117,8 +114,6 @@ async def load_plot(store: Any, *, app_name: str, user_id: str, plot_id: str) ->
     """The PNG that the `plot` tool made, or None if this user has no such plot."""
     if not plot_id.isalnum():
         return None
-    async with DATA.transaction(store, read_only=True) as tx:
-        rows = await tx.fetch(
-            f"SELECT png FROM data_plots WHERE {_MINE} AND id = ?", app_name, user_id, plot_id
-        )
+    query = f"SELECT png FROM data_plots WHERE {_MINE} AND id = ?"
+    rows = await DATA.fetch(store, query, app_name, user_id, plot_id)
     return base64.b64decode(rows[0]["png"]) if rows else None

@@ -21,8 +21,6 @@ from filrouge.apps.diligence.steps.writing import writing
 from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
-CLIENT_TOOLS: tuple[str, ...] = ()
-
 
 def build_app(
     model: BaseLlm | None = None,

@@ -136,6 +136,5 @@ class Archive:
             await tx.execute(statement, self.app_name, self.user_id, *arguments)
 
     async def _first(self, query: str, *arguments: str | float) -> Any:
-        async with SCHEMA.transaction(self.database, read_only=True) as tx:
-            rows = await tx.fetch(query, self.app_name, self.user_id, *arguments)
+        rows = await SCHEMA.fetch(self.database, query, self.app_name, self.user_id, *arguments)
         return next(iter(rows[0].values())) if rows else None

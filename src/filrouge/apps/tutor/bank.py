@@ -49,8 +49,7 @@ def theme_name(text: str) -> str:
 async def open_theme(source: Source, text: str) -> str:
     """The name of a theme that exists, with its bundled questions in place."""
     theme = theme_name(text)
-    async with TUTOR.transaction(source, read_only=True) as tx:
-        rows = await tx.fetch("SELECT name, bundled FROM tutor_themes")
+    rows = await TUTOR.fetch(source, "SELECT name, bundled FROM tutor_themes")
     digests = {row["name"]: row["bundled"] for row in rows}
     if theme in bundled.THEMES and digests.get(theme) not in (bundled.digest(theme), _REPLACED):
         async with TUTOR.transaction(source) as tx:
@@ -64,8 +63,7 @@ async def open_theme(source: Source, text: str) -> str:
 
 
 async def theme_names(source: Source) -> list[str]:
-    async with TUTOR.transaction(source, read_only=True) as tx:
-        rows = await tx.fetch("SELECT name FROM tutor_themes")
+    rows = await TUTOR.fetch(source, "SELECT name FROM tutor_themes")
     return sorted({*(row["name"] for row in rows), *bundled.THEMES})
 
 
@@ -73,10 +71,9 @@ async def themes(source: Source) -> list[dict[str, Any]]:
     """Each theme, with its number of questions at each level."""
     for theme in bundled.THEMES:
         await open_theme(source, theme)
-    async with TUTOR.transaction(source, read_only=True) as tx:
-        rows = await tx.fetch(
-            "SELECT theme, level, COUNT(*) AS n FROM tutor_questions GROUP BY theme, level"
-        )
+    rows = await TUTOR.fetch(
+        source, "SELECT theme, level, COUNT(*) AS n FROM tutor_questions GROUP BY theme, level"
+    )
     counts: dict[str, list[int]] = defaultdict(lambda: [0] * len(LEVELS))
     for row in rows:
         counts[row["theme"]][row["level"] - 1] = row["n"]
@@ -87,8 +84,7 @@ async def themes(source: Source) -> list[dict[str, Any]]:
 
 
 async def load(source: Source, question_id: str, lang: Language) -> Question | None:
-    async with TUTOR.transaction(source, read_only=True) as tx:
-        rows = await tx.fetch("SELECT * FROM tutor_questions WHERE id = ?", question_id)
+    rows = await TUTOR.fetch(source, "SELECT * FROM tutor_questions WHERE id = ?", question_id)
     return question_of(rows[0], lang) if rows else None
 
 
@@ -138,8 +134,7 @@ async def _try_to_save(
 ) -> bool:
     """False if another import came first. Matching is slow, so learners do not wait for it."""
     imported = "FROM tutor_questions WHERE theme = ? AND source <> ?"
-    async with TUTOR.transaction(source, read_only=True) as tx:
-        stored = await tx.fetch(f"SELECT * {imported} ORDER BY ordinal", theme, _BUNDLED)
+    stored = await TUTOR.fetch(source, f"SELECT * {imported} ORDER BY ordinal", theme, _BUNDLED)
     changes, others = await asyncio.to_thread(_changes, theme, file_name, questions, stored)
     async with TUTOR.transaction(source) as tx:
         await _lock(tx, theme)

@@ -41,9 +41,7 @@ def complain(problem: object) -> None:
     say(problem, "red", stderr=True)
 
 
-def print_table(
-    headers: Sequence[object], rows: Iterable[Sequence[object]], *, title: str = ""
-) -> None:
+def print_table(headers: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     """`None` is an empty cell. A column of numbers is aligned right."""
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -53,8 +51,6 @@ def print_table(
         table.add_column(Text(clean(header)), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
         table.add_row(*(Text("" if cell is None else clean(cell)) for cell in row))
-    if title:
-        say(title, "bold")
     console().print(table)
 
 

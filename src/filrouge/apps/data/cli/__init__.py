@@ -9,13 +9,10 @@ import click
 
 from filrouge.kit.options import (
     blocking,
-    context_option,
-    db_option,
+    conversation_options,
     json_option,
     lang_option,
-    model_option,
     print_json,
-    user_option,
 )
 from filrouge.kit.table_options import pairs, table_options
 from filrouge.kit.tables import TableOptions
@@ -91,11 +88,7 @@ def command() -> None:
     default=".",
     help="The folder where plots are saved. Default: the current one.",
 )
-@db_option
-@user_option
-@model_option
-@context_option
-@lang_option
+@conversation_options
 @_read_options
 @blocking
 async def chat(model: str | None, lang: str | None, **given: Any) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from google.adk import Event
 from rich.progress import (
@@ -110,8 +110,5 @@ def _steps(settings: Settings) -> Iterator[Callable[[Event], None]]:
                 board.update(task, description=label(lang, "done"), completed=1)
             writing.append(tasks[step])
 
-    if live:
-        with board:
-            yield on_event
-    else:
+    with board if live else nullcontext():
         yield on_event

@@ -1,10 +1,10 @@
 """The options that the diligence commands share, and what they open."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +14,7 @@ from filrouge.kit.options import (
     json_option,
     lang_option,
     model_option,
+    together,
     user_option,
 )
 from filrouge.kit.texts import Language, choose_language
@@ -22,19 +23,8 @@ if TYPE_CHECKING:
     from filrouge.apps.diligence.dossiers import Dossiers
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_Command = Callable[..., Any]
 
-
-def _together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-source_options = _together(
+source_options = together(
     click.option(
         "--sanctions",
         type=FILE,
@@ -44,7 +34,7 @@ source_options = _together(
     click.option("--registry-url", metavar="URL", help="Base URL of the company search API."),
     click.option("--bodacc-url", metavar="URL", help="Base URL of BODACC's API."),
 )
-run_options = _together(
+run_options = together(
     model_option,
     context_option,
     lang_option,
@@ -57,7 +47,7 @@ run_options = _together(
         help="For one supplier. Default: 600.",
     ),
 )
-output_options = _together(
+output_options = together(
     click.option(
         "--out",
         type=click.Path(path_type=Path),

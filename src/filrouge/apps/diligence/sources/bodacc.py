@@ -1,7 +1,6 @@
 """BODACC's legal notices, through the Opendatasoft Explore API v2.1."""
 
 import json
-import math
 import re
 from datetime import date
 from typing import Annotated, Any
@@ -106,8 +105,7 @@ class Bodacc:
         self, url: str, patience_seconds: float, transport: httpx.AsyncBaseTransport | None
     ) -> None:
         url = base_url(url).removesuffix(_RECORDS).removesuffix(_API) + _API + _RECORDS
-        rate = math.inf if transport else _PER_SECOND
-        self._endpoint = Endpoint(url, rate, patience_seconds, transport)
+        self._endpoint = Endpoint(url, _PER_SECOND, patience_seconds, transport)
 
     async def notices(self, siren: str) -> list[Notice]:
         """Every notice in force that names this company, oldest first. Raises `PartlyRead`."""

@@ -56,7 +56,7 @@ class Endpoint:
         transport: httpx.AsyncBaseTransport | None,
     ) -> None:
         self._url = url
-        self._interval = 1 / per_second
+        self._interval = 0 if transport else 1 / per_second  # the demo's is in memory
         self._patience = patience_seconds
         self._transport = transport
         self._next_slot = 0.0

@@ -1,7 +1,6 @@
 """The state's open company search API ("API Recherche d'entreprises")."""
 
 import contextlib
-import math
 from datetime import date
 from typing import Annotated, Any
 
@@ -99,8 +98,7 @@ class Registry:
         self, url: str, patience_seconds: float, transport: httpx.AsyncBaseTransport | None
     ) -> None:
         url = base_url(url).removesuffix("/search") + "/search"
-        rate = math.inf if transport else _PER_SECOND
-        self._endpoint = Endpoint(url, rate, patience_seconds, transport)
+        self._endpoint = Endpoint(url, _PER_SECOND, patience_seconds, transport)
 
     async def search(self, text: str) -> Matches:
         """The first page of companies whose name, address or officers match."""

@@ -1,37 +1,20 @@
 """`filrouge shop`: the assistant, and the merchant's commands."""
 
+from typing import Any
+
 import click
 
 from filrouge.apps.shop.cli.catalogue import import_catalogue, search, settings
-from filrouge.apps.shop.cli.group import ForwardingGroup
 from filrouge.apps.shop.cli.orders import orders
 from filrouge.apps.shop.cli.tickets import tickets
-from filrouge.kit.options import (
-    blocking,
-    context_option,
-    db_option,
-    lang_option,
-    model_option,
-    user_option,
-)
+from filrouge.kit.options import ForwardingGroup, blocking, conversation_options
 
 
 @click.group("shop", cls=ForwardingGroup, invoke_without_command=True)
-@db_option
-@user_option
 @click.option("--session", help="The conversation to resume or start. Default: your usual one.")
-@model_option
-@context_option
-@lang_option
+@conversation_options
 @blocking
-async def command(
-    db: str,
-    user: str,
-    session: str | None,
-    model: str | None,
-    context_tokens: int | None,
-    lang: str | None,
-) -> None:
+async def command(session: str | None, **options: Any) -> None:
     """Talk to the shop assistant, or run the back office with a subcommand.
 
     With no model, commands such as /search, /add, /cart and /order do the same work.
@@ -39,7 +22,7 @@ async def command(
     if click.get_current_context().invoked_subcommand is None:
         from filrouge.apps.shop.cli.assistant import converse
 
-        await converse(db, user, session or "main", model, context_tokens, lang)
+        await converse(session or "main", **options)
 
 
 for subcommand in (import_catalogue, search, settings, orders, tickets):

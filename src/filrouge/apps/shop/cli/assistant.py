@@ -30,6 +30,14 @@ _TEXTS = Texts(
         "This is the bundled catalogue (try /search headset). Yours: filrouge shop import FILE.",
         "Catalogue d'exemple (essayez /search casque). Le vôtre : filrouge shop import FICHIER.",
     ),
+    headers=("SKU|Name|Price|Stock", "Référence|Nom|Prix|Stock"),
+    available=("available", "disponible"),
+    nothing_found=("Nothing found.", "Aucun résultat."),
+    no_orders=("You have no orders.", "Vous n'avez aucune commande."),
+    tracking=("Tracking number: {number}", "Numéro de suivi : {number}"),
+)
+# Each is a method of `_ShopTerminal`, with "ARGUMENTS|summary" for /help.
+_COMMANDS = Texts(
     search=("WORDS|Find products.", "MOTS|Chercher des produits."),
     stock=("SKU|Show a price and a stock.", "RÉF|Afficher un prix et un stock."),
     add=("SKU [QUANTITY]|Add to the cart.", "RÉF [QUANTITÉ]|Ajouter au panier."),
@@ -39,30 +47,30 @@ _TEXTS = Texts(
     status=("[ORDER]|Follow an order, or list yours.", "[COMMANDE]|Suivre vos commandes."),
     cancel=("ORDER|Cancel a pending order.", "COMMANDE|Annuler une commande en attente."),
     human=("REASON|Ask for a person.", "MOTIF|Demander une personne."),
-    headers=("SKU|Name|Price|Stock", "Référence|Nom|Prix|Stock"),
-    available=("available", "disponible"),
-    nothing_found=("Nothing found.", "Aucun résultat."),
-    no_orders=("You have no orders.", "Vous n'avez aucune commande."),
-    tracking=("Tracking number: {number}", "Numéro de suivi : {number}"),
 )
 _ENDS_WITH_NUMBER = re.compile(r"(.*\S)\s[x×]?([-+]?\d[\d.,]*)")
 
 
 async def converse(
-    db: str, user: str, session: str, spec: str | None, context_tokens: int | None, lang: str | None
+    session: str,
+    db: str,
+    user: str,
+    model: str | None,
+    context_tokens: int | None,
+    lang: str | None,
 ) -> None:
-    model = choose_model(spec)
+    llm = choose_model(model)
     async with Store(db) as store:
-        app = build_app(model)
+        app = build_app(llm)
         async with ConversationRunner(
             app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
         ) as conv:
             language = choose_language(lang or (await conv.state()).get("lang"))
-            shop = _ShopTerminal(conv, language, has_model=model is not None)
+            shop = _ShopTerminal(conv, language, has_model=llm is not None)
             async with browsing(store) as tx:
                 demo = await is_demo(tx)
             say(_TEXTS(language, "welcome"), "bold")
-            for key, applies in (("no_model", model is None), ("demo", demo)):
+            for key, applies in (("no_model", llm is None), ("demo", demo)):
                 if applies:
                     say(_TEXTS(language, key), "dim")
             await shop.terminal.run(shop.show_kept_cart)
@@ -82,18 +90,8 @@ class _ShopTerminal:
             show_request=lambda request: say(request.hint, "yellow"),
             details=False,
         )
-        for name in (
-            "search",
-            "stock",
-            "add",
-            "remove",
-            "cart",
-            "order",
-            "status",
-            "cancel",
-            "human",
-        ):
-            self.terminal.command(name, *_TEXTS(language, name).split("|"))(getattr(self, name))
+        for name in _COMMANDS.pairs:
+            self.terminal.command(name, *_COMMANDS(language, name).split("|"))(getattr(self, name))
 
     async def talk(self, text: str) -> None:
         await self.terminal.send(text, state_delta=self.delta)
@@ -134,9 +132,8 @@ class _ShopTerminal:
             say(_TEXTS(self.language, "no_orders"))
 
     async def cancel(self, order_id: str) -> None:
-        say(
-            (await self._call("cancel_order", order_id=self._needed("cancel", order_id)))["message"]
-        )
+        result = await self._call("cancel_order", order_id=self._needed("cancel", order_id))
+        say(result["message"])
 
     async def human(self, reason: str) -> None:
         say((await self._call("escalate_to_human", reason=reason))["message"])
@@ -157,7 +154,7 @@ class _ShopTerminal:
 
     def _needed(self, command: str, argument: str) -> str:
         if not argument:
-            raise InvalidInput(f"/{command} {_TEXTS(self.language, command).split('|')[0]}")
+            raise InvalidInput(f"/{command} {_COMMANDS(self.language, command).split('|')[0]}")
         return argument
 
     async def _attempt(self, tool: str, **args: object) -> Result:

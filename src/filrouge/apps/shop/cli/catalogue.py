@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from filrouge.apps.shop.cli.group import back_office
+from filrouge.apps.shop.cli.back_office import back_office
 from filrouge.apps.shop.money import decimal_text, to_cents
 from filrouge.errors import InvalidInput
 from filrouge.kit.options import blocking, db_option, json_option, print_json

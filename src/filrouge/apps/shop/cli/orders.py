@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from filrouge.apps.shop.cli.group import ForwardingGroup, back_office
+from filrouge.apps.shop.cli.back_office import back_office
 from filrouge.apps.shop.money import decimal_text
 from filrouge.apps.shop.rules import STATUSES
-from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.options import ForwardingGroup, blocking, db_option, json_option, print_json
 from filrouge.kit.table_options import table_options
 from filrouge.kit.tables import TableOptions, csv_text, write_csv
 from filrouge.kit.terminal import print_table, say

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from filrouge.apps.shop.cli.group import ForwardingGroup, back_office
-from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.apps.shop.cli.back_office import back_office
+from filrouge.kit.options import ForwardingGroup, blocking, db_option, json_option, print_json
 from filrouge.kit.terminal import say
 
 all_option = click.option("--all", "closed_too", is_flag=True, help="Closed tickets too.")

@@ -3,21 +3,15 @@
 from itertools import takewhile
 
 import click
-from click.core import ParameterSource
 
 from filrouge.apps.tutor.cli.commands import import_file, progress, report, themes
-from filrouge.kit.options import (
-    blocking,
-    context_option,
-    db_option,
-    lang_option,
-    model_option,
-    user_option,
-)
+from filrouge.kit.options import ForwardingGroup, blocking, conversation_options
 from filrouge.kit.texts import choose_language
 
 
-class _TutorGroup(click.Group):
+class _TutorGroup(ForwardingGroup):
+    """The tutor's command, whose `--demo` takes several words."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Give `--demo 1 1 0` its one value: click has no option of any length."""
         if "--demo" in args:
@@ -25,18 +19,6 @@ class _TutorGroup(click.Group):
             values = list(takewhile(lambda arg: not arg.startswith("-"), args[start:]))
             args = [*args[:start], " ".join(values), *args[start + len(values) :]]
         return super().parse_args(ctx, args)
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        """Hand the subcommand the options that came before it."""
-        name, subcommand, rest = super().resolve_command(ctx, args)
-        given = [
-            f"--{option.replace('_', '-')}={value}"
-            for option, value in ctx.params.items()
-            if ctx.get_parameter_source(option) is ParameterSource.COMMANDLINE
-        ]
-        return name, subcommand, [*given, *rest]
 
 
 def _demo(_: click.Context, __: click.Parameter, value: str | None) -> list[bool] | None:
@@ -64,11 +46,7 @@ def _demo(_: click.Context, __: click.Parameter, value: str | None) -> list[bool
     metavar="1 1 0 ...",
     help="Play a learner who answers right (1) or wrong (0), with no model. It counts.",
 )
-@user_option
-@model_option
-@context_option
-@lang_option
-@db_option
+@conversation_options
 @blocking
 async def command(
     theme: str | None,
