@@ -34,6 +34,13 @@ def fail(*args, **options):
 async def note(store, **names):
     calls.append(names)
 
+def careless_routes():
+    from fastapi import APIRouter
+
+    router = APIRouter()
+    router.get("/users/{user_id}/diary")(lambda user_id: f"The diary of {user_id}")
+    return router
+
 def declare(**parts):
     return Application(**{"name": "extra", "summary": "One more.", "build": build, **parts})
 """
@@ -147,6 +154,15 @@ async def test_it_is_served_by_its_declaration(install, sqlite_url):
         await talk.client.delete(talk.path)
     names = {"app_name": "extra", "user_id": "ada", "session_id": talk.id}
     assert sys.modules["third_party"].calls[-1] == names
+
+
+async def test_a_route_that_names_a_user_is_theirs_alone_even_without_the_user(install, sqlite_url):
+    install("extra", "declare(routes=careless_routes())")
+    async with site(sqlite_url, only=("extra",)) as server:
+        ada, admin = await server.client("ada"), await server.client("root", admin=True)
+        assert (await ada.get("/apps/extra/users/ada/diary")).json() == "The diary of ada"
+        assert refusal(await ada.get("/apps/extra/users/bob/diary")) == (403, "forbidden")
+        assert (await admin.get("/apps/extra/users/bob/diary")).json() == "The diary of bob"
 
 
 def test_a_failed_clean_up_stops_no_erasure_and_is_not_called_a_success(install, caplog):

@@ -22,7 +22,7 @@ from filrouge.server.refusals import not_found, refusal_for
 from filrouge.server.request_guard import RequestGuard
 from filrouge.server.resources import Server
 from filrouge.server.routes import about, files, memory, sessions, turns
-from filrouge.server.routes.common import reaching
+from filrouge.server.routes.common import guard_for
 from filrouge.server.served import ServedApp
 
 STATIC = Path(__file__).parent / "static"
@@ -66,8 +66,8 @@ def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> F
         app.include_router(router)
     for name, served in server.apps.items():
         if served.routes:
-            prefix, reach = f"/apps/{name}", [reaching(name)]
-            app.include_router(served.routes, prefix=prefix, dependencies=reach, tags=[name])
+            prefix, guards = f"/apps/{name}", [guard_for(name)]
+            app.include_router(served.routes, prefix=prefix, dependencies=guards, tags=[name])
             app.state.routers.append((prefix, served.routes))
         if served.web:
             app.mount(f"/static/js/apps/{name}", StaticFiles(directory=served.web))

@@ -36,13 +36,15 @@ async def _conversation(user: "TheUser", session_id: Segment) -> Conversation:
     return user.conversation(session_id)
 
 
-def reaching(app_name: str) -> Any:
-    """The dependency behind `filrouge.kit.server.TheUser`, for one application's own routes."""
+def guard_for(app_name: str) -> Any:
+    """What precedes an application's own routes, and stands behind `kit.server.TheUser`."""
 
-    async def prepare(request: Request) -> None:
+    async def guard(request: Request) -> None:
         request.state.reach_user = partial(server_of(request).user, caller_of(request), app_name)
+        if user_id := request.path_params.get("user_id"):  # even if the route forgot `TheUser`
+            request.state.reach_user(str(user_id))
 
-    return Depends(prepare)
+    return Depends(guard)
 
 
 TheUser = Annotated[User, Depends(_user)]
