@@ -1,4 +1,4 @@
-"""Find state mistakes in an agent or workflow, with no model call. See docs/check.md."""
+"""The checker, which finds state mistakes in an agent with no model call. See docs/check.md."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Read Python code, and the code that it calls, for the state keys that it touches."""
+"""The reading of Python code, and of the code that it calls, for the state keys that it touches."""
 
 import ast
 import functools
@@ -43,12 +43,14 @@ class Effects:
 def effects_of(code: object) -> Effects:
     """The effects of a function, or of all the methods of an object."""
     inner = code.func if isinstance(code, functools.partial) else code
-    reader = _Reader(getattr(inner, "__module__", "").partition(".")[0])
+    reader = _EffectsReader(getattr(inner, "__module__", "").partition(".")[0])
     reader.follow(code)
     return reader.effects
 
 
-class _Reader:
+class _EffectsReader:
+    """A reader that follows calls, and gathers the `effects` of all the code that it meets."""
+
     def __init__(self, package: str) -> None:
         self.effects = Effects()
         self._package = package

@@ -1,4 +1,4 @@
-"""Turn what the walk noted into problems."""
+"""The rules that turn what the walk noted into problems."""
 
 import functools
 import inspect

@@ -1,4 +1,4 @@
-"""Find a function's syntax tree, and work out the values of simple expressions in it."""
+"""A function's syntax tree, and the values of simple expressions in it."""
 
 import ast
 import functools

@@ -1,4 +1,4 @@
-"""Walk an agent in the order in which it would run, noting what is read and written."""
+"""The walk through an agent in the order in which it would run, noting reads and writes."""
 
 import inspect
 import re
@@ -91,6 +91,8 @@ def walk(agent: App | BaseNode, state: Iterable[str]) -> Facts:
 
 
 class _Walker:
+    """One walk through an agent's nodes, which fills in `facts`."""
+
     def __init__(self) -> None:
         self.facts = Facts()
         self._open: set[int] = set()

@@ -1,4 +1,4 @@
-"""`filrouge model`."""
+"""`filrouge model`: show the model in force, and try a tool call."""
 
 import time
 from typing import TYPE_CHECKING, Any

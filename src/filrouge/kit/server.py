@@ -85,7 +85,7 @@ class Upload:
 
 
 class Uploads:
-    """What an application does with files. This class only keeps them, as ADK artifacts.
+    """An application's handling of files. This class only keeps them, as ADK artifacts.
 
     Each process of the server makes one instance.
     """

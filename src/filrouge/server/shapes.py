@@ -25,25 +25,25 @@ class Shape(BaseModel):
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-class Closed(Shape):
+class StrictShape(Shape):
     """A body that refuses unknown fields."""
 
     model_config = ConfigDict(extra="forbid", val_json_bytes="base64")
 
 
-class InlineData(Closed):
+class InlineData(StrictShape):
     mime_type: Annotated[str, Field(pattern=r"^[\x20-\x7e]{1,200}$")]
     data: Annotated[bytes, WithJsonSchema({"type": "string", "format": "byte"})]
     display_name: str | None = None
 
 
-class Confirmation(Closed):
+class Confirmation(StrictShape):
     id: Name
     name: str
     response: dict[str, Any]
 
 
-class Part(Closed):
+class Part(StrictShape):
     """Text, inline data, or the answer to a pending confirmation. Nothing else is taken."""
 
     text: str | None = None
@@ -54,7 +54,7 @@ class Part(Closed):
         return types.Part.model_validate(self.model_dump(exclude_none=True))
 
 
-class Message(Closed):
+class Message(StrictShape):
     role: Literal["user"] | None = None
     parts: list[Part] = Field(min_length=1, max_length=100)
 
@@ -158,6 +158,8 @@ class Me(Shape):
 
 
 class Listed(Shape):
+    """A conversation, as a list shows it."""
+
     id: str
     title: str | None = None
     last_update_time: float
@@ -174,6 +176,8 @@ class Events(Shape):
 
 
 class Snapshot(Shape):
+    """A conversation's state, and the calls that wait for an approval."""
+
     state: State
     pending: list[Pending]
 

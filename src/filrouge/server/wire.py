@@ -19,7 +19,7 @@ def encode(data: object) -> bytes:
 
 
 class Json(Response):
-    """Skips FastAPI's second validation of what is sent; the tests check it against the spec."""
+    """A JSON answer that FastAPI does not validate again. The tests check it against the spec."""
 
     media_type = "application/json"
 

@@ -17,7 +17,7 @@ from filrouge.kit.server import StoredFile, Upload, Uploads
 
 
 class DatasetUploads(Uploads):
-    """Makes each upload one of its conversation's datasets."""
+    """The analyst's uploads: each becomes one of its conversation's datasets."""
 
     async def receive(self, upload: Upload) -> dict[str, Any]:
         file = await upload.keep()

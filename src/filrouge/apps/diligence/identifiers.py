@@ -40,7 +40,7 @@ _PROBLEMS = Texts(
 
 @dataclass(frozen=True)
 class Supplier:
-    """Either `number` (9 or 14 digits, checksum verified) or `name` is set."""
+    """A supplier as it was asked for: by `number` (9 or 14 digits, verified) or by `name`."""
 
     number: str = ""
     name: str = ""

@@ -13,7 +13,7 @@ MAX_DOCUMENTS = 20  # of one dossier
 
 
 class DocumentUploads(Uploads):
-    """Reads each upload into the state, for the dossier's next run."""
+    """A dossier's uploads: each is read into the state, for its next run."""
 
     kinds = ("balance_sheet", "checklist", "notes", "sanctions")
 

@@ -1,4 +1,4 @@
-"""Reads the catalogue and the shop's settings."""
+"""The catalogue and the shop's settings, as the database holds them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields

@@ -32,7 +32,7 @@ _NO_ATTACHMENTS = "[attachment removed]"
 
 
 class InputGuard(BasePlugin):
-    """Masks and bounds a message. Only a plugin sees it before it is stored."""
+    """The plugin that masks and bounds a message. Nothing else sees it before it is stored."""
 
     def __init__(self) -> None:
         super().__init__(name=_PLUGIN_NAME)

@@ -1,4 +1,4 @@
-"""Writes a catalogue and its search index, all or nothing.
+"""The import of a catalogue and its search index, all or nothing.
 
 The changes are worked out before the write lock is taken, so that customers hardly wait. The
 `catalogue` setting names the edition that they were worked out against: if another import got

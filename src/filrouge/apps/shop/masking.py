@@ -1,4 +1,4 @@
-"""Takes card numbers and IBANs out of a customer's text, and bounds its length."""
+"""The masking of card numbers and IBANs in a customer's text, and the limit on its length."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Amounts are whole cents inside, and decimal strings outside."""
+"""Amounts of money: whole cents inside, and decimal strings outside."""
 
 from decimal import Decimal
 

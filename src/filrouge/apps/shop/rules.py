@@ -13,7 +13,7 @@ STATUSES = ("pending", "processed", "shipped", "delivered", "cancelled")
 
 
 class Refusal(Exception):
-    """A rule says no. `code` names the text that explains it, and `facts` fill that text in."""
+    """A rule's refusal. `code` names the text that explains it, and `facts` fill that text in."""
 
     def __init__(self, code: str, **facts: object) -> None:
         super().__init__(code)

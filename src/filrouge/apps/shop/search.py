@@ -1,4 +1,4 @@
-"""Finds items by the words of a query: whole, begun or mistyped."""
+"""The search for items by the words of a query: whole, begun or mistyped."""
 
 import asyncio
 import heapq

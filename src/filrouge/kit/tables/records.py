@@ -19,6 +19,8 @@ _RULE = re.compile(r"[-=_*+:| ]*")
 
 
 class Record(NamedTuple):
+    """The cells of one row, the line where it starts, and why it is unusable if it is."""
+
     line: int
     cells: list[str]
     fault: str | None = None

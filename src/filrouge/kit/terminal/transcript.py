@@ -1,4 +1,4 @@
-"""Show ADK events: speech as it streams, and tool calls and state changes beside it."""
+"""ADK events in a terminal: speech as it streams, and tool calls and state changes beside it."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -26,7 +26,7 @@ def show_error(event: "Event") -> None:
 
 
 class Transcript:
-    """Prints the events of one turn, or of a history, in order.
+    """The printer of one turn's events, or of a history, in order.
 
     A `live` one leaves errors out: the turn may be about to raise the same, better worded.
     """

@@ -21,7 +21,7 @@ _MAX_THREADS = 4  # each holds its own buffers
 
 
 class Stopped(Exception):
-    """Raised in a job that nobody waits for any more."""
+    """The error that ends a job which nobody waits for any more."""
 
 
 class Job:

@@ -12,6 +12,8 @@ CHUNK = 1 << 20
 
 
 class TextFile:
+    """A text file and its encoding, read a piece at a time."""
+
     def __init__(self, path: Path, name: str, encoding: str | None, job: Job) -> None:
         self.path, self.name, self._job = path, name, job
         self._forced = bool(encoding)

@@ -63,6 +63,8 @@ _MOST_SHEETS = 30
 
 
 class _Amount(NamedTuple):
+    """One figure of a balance sheet, and its place in the file."""
+
     item: str
     value: float
     year: int | None

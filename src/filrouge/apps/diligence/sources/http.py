@@ -48,6 +48,8 @@ def _tls() -> ssl.SSLContext:
 
 
 class Endpoint:
+    """One URL of a public service, with the rate limit that its requests share."""
+
     def __init__(
         self,
         url: str,

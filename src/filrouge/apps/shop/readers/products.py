@@ -1,4 +1,4 @@
-"""Tells a catalogue's format from its content, and reads the plain table."""
+"""The choice of a catalogue's format from its content, and the reader of a plain table."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Read a team's questions from the files that it already has."""
+"""Readers of a team's questions, from the files that it already has."""
 
 import re
 from pathlib import Path

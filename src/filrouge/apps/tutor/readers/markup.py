@@ -13,7 +13,7 @@ _INLINE = re.compile(
 )
 
 
-class _Reader(HTMLParser):
+class _TextCollector(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []
@@ -44,7 +44,7 @@ def html_to_text(html: str, *, needs_media: bool = False) -> str:
     """With `needs_media`, a picture is an error: the text makes no sense without it."""
     if "<" not in html and "&" not in html:
         return html.strip()
-    reader = _Reader()
+    reader = _TextCollector()
     # A "<" that no ">" closes is text, as in `a<b`.
     reader.feed(re.sub(r"<(?![a-zA-Z/!][^<>]*>)|<(?=!\[)", "&lt;", html))
     reader.close()

@@ -21,6 +21,8 @@ class Skipped(TypedDict):
 
 @dataclass
 class Parsed:
+    """A file's questions, and the entries that were skipped."""
+
     questions: list[Question] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     _lines: dict[Question, int] = field(default_factory=dict, repr=False)
