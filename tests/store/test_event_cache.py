@@ -1,5 +1,8 @@
 from filrouge.store.cache import EventCache
-from tests.support.agents import event
+from filrouge.store.service import engine_of
+from tests.support.agents import IDS, event
+
+OWNER = {"app_name": "app", "user_id": "u"}
 
 
 def test_the_cache_reuses_free_events_and_stays_under_its_limit():
@@ -10,3 +13,12 @@ def test_the_cache_reuses_free_events_and_stays_under_its_limit():
         cache.add(token, 1, body)
         assert 0 < cache.size <= 200_000
     assert cache.lend(1, [1]) == [None]
+
+
+async def test_a_deleted_or_erased_conversation_leaves_the_cache(filrouge_store):
+    store, cache = filrouge_store, engine_of(filrouge_store).cache
+    for remove, names in (store.delete_session, IDS), (store.erase_user, OWNER):
+        await store.append_event(await store.create_session(**IDS), event("secret"))
+        assert cache.size > 0
+        await remove(**names)
+        assert cache.size == 0

@@ -35,6 +35,8 @@ def _take_number(options: dict[str, str], name: str, default: float, least: floa
 
 
 class PostgresUrl:
+    """A PostgreSQL URL, with a label that can be shown because it has no password."""
+
     def __init__(self, url: str) -> None:
         if (split := _split(url)) is None:
             raise InvalidInput(
