@@ -1,8 +1,8 @@
 // The three forms under the thread: upload, SQL and plot.
 
-import { h, redraw, whenChanged } from "../../lib/dom.js";
+import { field, filePicker, form, h, redraw, whenChanged } from "../../kit.js";
 import { fileSize } from "../../lib/format.js";
-import { field, filePicker, form, options } from "../../lib/widgets.js";
+import { options } from "../../lib/widgets.js";
 import { draftArea } from "../../shell/dock.js";
 import { t } from "./texts.js";
 

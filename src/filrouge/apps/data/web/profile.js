@@ -1,6 +1,5 @@
-import { h } from "../../lib/dom.js";
+import { h, notice, table } from "../../kit.js";
 import { figure, shorten } from "../../lib/format.js";
-import { notice, table } from "../../lib/widgets.js";
 import { t } from "./texts.js";
 
 const FIGURES = {

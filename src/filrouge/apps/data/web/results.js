@@ -1,10 +1,9 @@
 // What a query and a plot give.
 
-import { download, path } from "../../api/client.js";
-import { h } from "../../lib/dom.js";
+import { button, download, h, notice, saveAs, table } from "../../kit.js";
+import { path } from "../../api/client.js";
 import { figure } from "../../lib/format.js";
 import { icon } from "../../lib/icons.js";
-import { button, notice, saveAs, table } from "../../lib/widgets.js";
 import { t } from "./texts.js";
 
 // Every digit, and no grouping: a number may be a year or a code.

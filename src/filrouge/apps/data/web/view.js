@@ -1,8 +1,7 @@
+import { button, h, introduction, notice, redraw, whenChanged } from "../../kit.js";
 import { stepsOf } from "../../api/steps.js";
-import { h, redraw, whenChanged } from "../../lib/dom.js";
 import { icon } from "../../lib/icons.js";
-import { button, notice } from "../../lib/widgets.js";
-import { introduction, unlessDirect } from "../../shell/entries.js";
+import { unlessDirect } from "../../shell/entries.js";
 import { openedIn, plotForm, sqlForm, uploadForm } from "./forms.js";
 import { profileCard } from "./profile.js";
 import { plotCard, plotTitle, queryCard, rowsTold } from "./results.js";

@@ -1,7 +1,8 @@
-import { h, svg } from "../../lib/dom.js";
+import { button, h, notice } from "../../kit.js";
+import { svg } from "../../lib/dom.js";
 import { icon } from "../../lib/icons.js";
 import { markdown } from "../../lib/markdown.js";
-import { badge, button, notice } from "../../lib/widgets.js";
+import { badge } from "../../lib/widgets.js";
 import { t, toneOf } from "./texts.js";
 
 const BAND_TONES = { low: "good", medium: "warn", high: "bad", critical: "bad" };

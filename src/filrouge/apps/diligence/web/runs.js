@@ -1,7 +1,7 @@
 // Events as runs: the supplier that was asked for, each step's status, and how it ended.
 
+import { h } from "../../kit.js";
 import { isUserMessage, stepsOf } from "../../api/steps.js";
-import { h } from "../../lib/dom.js";
 import { icon } from "../../lib/icons.js";
 import { t, toneOf } from "./texts.js";
 

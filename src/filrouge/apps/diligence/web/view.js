@@ -1,19 +1,22 @@
-import { download, request } from "../../api/client.js";
-import { h, redraw, whenChanged } from "../../lib/dom.js";
-import { icon } from "../../lib/icons.js";
-import { lang } from "../../lib/language.js";
 import {
-  badge,
   button,
+  download,
   field,
   filePicker,
   form,
+  h,
+  introduction,
   notice,
-  options,
+  redraw,
+  request,
   saveAs,
-} from "../../lib/widgets.js";
-import { introduction, plainEntry } from "../../shell/entries.js";
-import { showProblem } from "../../shell/notices.js";
+  showProblem,
+  whenChanged,
+} from "../../kit.js";
+import { icon } from "../../lib/icons.js";
+import { lang } from "../../lib/language.js";
+import { badge, options } from "../../lib/widgets.js";
+import { plainEntry } from "../../shell/entries.js";
 import { linkToNew } from "../../shell/routes.js";
 import { uploadList } from "../../views/uploads.js";
 import { reportCard } from "./report.js";

@@ -1,7 +1,7 @@
-import { h, redraw, whenChanged } from "../../lib/dom.js";
+import { field, form, h, notice, redraw, unlessRefused, whenChanged } from "../../kit.js";
 import { money } from "../../lib/format.js";
-import { field, form, iconButton, notice } from "../../lib/widgets.js";
-import { announce, unlessRefused } from "../../shell/notices.js";
+import { iconButton } from "../../lib/widgets.js";
+import { announce } from "../../shell/notices.js";
 import { totalLine } from "./orders.js";
 import { t } from "./texts.js";
 

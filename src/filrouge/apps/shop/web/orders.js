@@ -1,9 +1,8 @@
 // An order's summary, and the list of the customer's orders.
 
-import { h, redraw, whenChanged } from "../../lib/dom.js";
+import { button, h, redraw, table, unlessRefused, whenChanged } from "../../kit.js";
 import { moment, money } from "../../lib/format.js";
-import { badge, button, confirmed, table } from "../../lib/widgets.js";
-import { unlessRefused } from "../../shell/notices.js";
+import { badge, confirmed } from "../../lib/widgets.js";
 import { t } from "./texts.js";
 
 const TONES = { delivered: "good", shipped: "good", cancelled: "bad" };

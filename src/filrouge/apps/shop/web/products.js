@@ -1,7 +1,7 @@
-import { h } from "../../lib/dom.js";
+import { button, h } from "../../kit.js";
 import { money } from "../../lib/format.js";
 import { icon } from "../../lib/icons.js";
-import { badge, button } from "../../lib/widgets.js";
+import { badge } from "../../lib/widgets.js";
 import { t } from "./texts.js";
 
 export function searchTitle({ args, result }) {

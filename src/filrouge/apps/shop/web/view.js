@@ -1,9 +1,7 @@
+import { form, h, introduction, notice, unlessRefused } from "../../kit.js";
 import { stepsOf } from "../../api/steps.js";
-import { h } from "../../lib/dom.js";
 import { icon } from "../../lib/icons.js";
-import { form, notice } from "../../lib/widgets.js";
-import { introduction, unlessDirect } from "../../shell/entries.js";
-import { unlessRefused } from "../../shell/notices.js";
+import { unlessDirect } from "../../shell/entries.js";
 import { cartPanel } from "./cart.js";
 import { ordersPanel, summary } from "./orders.js";
 import { searchResults, searchTitle } from "./products.js";

@@ -1,9 +1,8 @@
 // The panel of the current theme: level, totals, chart, and what is to review.
 
-import { h, redraw, whenChanged } from "../../lib/dom.js";
+import { button, form, h, redraw, showProblem, unlessRefused, whenChanged } from "../../kit.js";
 import { lang } from "../../lib/language.js";
-import { badge, button, form, options } from "../../lib/widgets.js";
-import { showProblem, unlessRefused } from "../../shell/notices.js";
+import { badge, options } from "../../lib/widgets.js";
 import { answersIn, levelChart } from "./chart.js";
 import { t, themeName } from "./texts.js";
 

@@ -1,8 +1,8 @@
 // A question's card: the controls of its kind while it waits, then the verdict.
 
-import { h } from "../../lib/dom.js";
+import { button, field, form, h } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
-import { badge, button, field, form, options } from "../../lib/widgets.js";
+import { badge, options } from "../../lib/widgets.js";
 import { t, themeName } from "./texts.js";
 
 const submit = () => h("button.primary", t("check"));

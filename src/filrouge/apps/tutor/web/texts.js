@@ -1,4 +1,4 @@
-import { texts } from "../../lib/language.js";
+import { texts } from "../../kit.js";
 
 export const t = texts({
   title: ["What shall we work on?", "Que travaillons-nous ?"],

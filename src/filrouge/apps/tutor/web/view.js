@@ -1,9 +1,7 @@
-import { h } from "../../lib/dom.js";
+import { button, h, introduction, notice, unlessRefused } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
 import { lang } from "../../lib/language.js";
-import { button, notice } from "../../lib/widgets.js";
-import { introduction, unlessDirect } from "../../shell/entries.js";
-import { unlessRefused } from "../../shell/notices.js";
+import { unlessDirect } from "../../shell/entries.js";
 import { lessonSteps } from "./pieces.js";
 import { progressPanel } from "./progress.js";
 import { questionCard, spokenVerdict, verdict } from "./question.js";
