@@ -1,4 +1,4 @@
-"""`filrouge backup`."""
+"""`filrouge backup`: copy a live SQLite store."""
 
 import click
 
@@ -14,7 +14,6 @@ from filrouge.kit.terminal.printing import say
 @blocking
 async def command(target: str, db: str, as_json: bool) -> None:
     """Copy a live SQLite store, as of one moment, to the new file TARGET."""
-
     async with existing_store(db) as admin:
         path = await admin.back_up(target)
     size = path.stat().st_size

@@ -1,4 +1,4 @@
-"""`filrouge copy`."""
+"""`filrouge copy`: copy a store to another database."""
 
 import pkgutil
 import sys
@@ -8,9 +8,10 @@ import click
 from click.core import ParameterSource
 
 from filrouge import application
-from filrouge.cli.operating import counted, progress_bar
+from filrouge.cli.operating import counted
 from filrouge.errors import InvalidInput
 from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.terminal.printing import print_table, say
 
 if TYPE_CHECKING:

@@ -1,9 +1,10 @@
-"""`filrouge export-adk`."""
+"""`filrouge export-adk`: write a store in ADK's format."""
 
 import click
 
-from filrouge.cli.operating import counted, existing_store, progress_bar
+from filrouge.cli.operating import counted, existing_store
 from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.terminal.printing import say
 
 
@@ -18,7 +19,6 @@ async def command(target: str, db: str, as_json: bool) -> None:
     A new file TARGET is for SqliteSessionService. A sqlite+aiosqlite:/// or postgresql:// URL is
     for DatabaseSessionService.
     """
-
     async with existing_store(db) as admin:
         with progress_bar("Exporting conversations") as progress:
             counts = await admin.export_adk(target, progress)

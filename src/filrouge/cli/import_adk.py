@@ -1,9 +1,10 @@
-"""`filrouge import-adk`."""
+"""`filrouge import-adk`: copy ADK's database into a store."""
 
 import click
 
-from filrouge.cli.operating import counted, progress_bar
+from filrouge.cli.operating import counted
 from filrouge.kit.options import blocking, db_option, json_option, print_json
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.terminal.printing import complain, say
 
 

@@ -2,8 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -46,23 +45,6 @@ def confirm(question: str, yes: bool) -> None:
 def exit_if_unfinished(done: str, failed: set[str]) -> None:
     if failed:
         raise click.ClickException(f"{done}, but {', '.join(sorted(failed))} could not clean up.")
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from filrouge.kit.terminal import console
-
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def when(timestamp: float) -> str:

@@ -1,4 +1,4 @@
-"""`filrouge prune`."""
+"""`filrouge prune`: delete idle conversations."""
 
 import time
 from typing import TYPE_CHECKING
@@ -62,7 +62,6 @@ async def command(
     as_json: bool,
 ) -> None:
     """Delete the conversations that have had no event for AGE. user: and app: keys stay."""
-
     since = f"idle since before {when(before)} UTC"
     failed: set[str] = set()
     async with existing_store(db) as admin:

@@ -1,4 +1,4 @@
-"""`filrouge sessions`."""
+"""`filrouge sessions`: list, show and search conversations."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -51,7 +51,6 @@ async def list_(
     app: str | None, user: str | None, limit: int, cursor: str | None, db: str, as_json: bool
 ) -> None:
     """List conversations, the most recently active first."""
-
     async with existing_store(db) as admin:
         page = await admin.conversations(app, user, limit=limit, cursor=cursor)
         found = [await admin.titled(each) for each in page.items]
@@ -83,7 +82,6 @@ async def search(
     as_json: bool,
 ) -> None:
     """Find the messages that have all the WORDS, whatever their case and accents."""
-
     async with existing_store(db) as admin:
         page = await admin.search(" ".join(words), app, user, limit=limit, cursor=cursor)
     if as_json:
@@ -139,7 +137,6 @@ async def show(
     as_json: bool,
 ) -> None:
     """Show a timeline of authors, branches, tool calls and state changes."""
-
     async with existing_store(db) as admin:
         found = await admin.titled(await admin.find(session_id, app, user))
         steps = [s for s in await admin.timeline(found.address, last) if rewound or not s.rewound]

@@ -1,30 +1,26 @@
-"""`filrouge state`."""
+"""`filrouge state`: show, trace and edit state."""
 
 import json
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from filrouge.cli.operating import confirm, existing_store, when
 from filrouge.errors import InvalidInput
-from filrouge.kit.options import blocking, db_option, json_option, print_json, yes_option
+from filrouge.kit.options import blocking, db_option, json_option, print_json, together, yes_option
 from filrouge.kit.terminal.printing import brief, say
 
 if TYPE_CHECKING:
     from filrouge.store import Address
 
 
-def place_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        json_option,
-        db_option,
-        click.option("--session", metavar="ID", help="Needed if there are several."),
-        click.option("--user", metavar="ID", help="Needed if there are several."),
-        click.option("--app", metavar="NAME", help="Needed if there are several."),
-    ):
-        function = option(function)
-    return function
+place_options = together(
+    click.option("--app", metavar="NAME", help="Needed if there are several."),
+    click.option("--user", metavar="ID", help="Needed if there are several."),
+    click.option("--session", metavar="ID", help="Needed if there are several."),
+    db_option,
+    json_option,
+)
 
 
 @click.group("state")

@@ -1,4 +1,4 @@
-"""`filrouge usage`."""
+"""`filrouge usage`: token usage by user and day."""
 
 import time
 from datetime import UTC, date, datetime

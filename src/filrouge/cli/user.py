@@ -1,4 +1,4 @@
-"""`filrouge user`."""
+"""`filrouge user`: export or erase one user's data."""
 
 import json
 from pathlib import Path

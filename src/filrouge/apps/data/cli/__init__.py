@@ -14,6 +14,7 @@ from filrouge.kit.options import (
     lang_option,
     print_json,
 )
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.table_options import pairs, table_options
 from filrouge.kit.tables import TableOptions
 from filrouge.kit.texts import choose_language
@@ -114,17 +115,14 @@ async def profile(
 ) -> None:
     """Print the exact profile of a file."""
     from filrouge.apps.data import report
-    from filrouge.apps.data.cli.progress import progress_bar
     from filrouge.apps.data.reading import in_background, profile_file
     from filrouge.apps.data.texts import TEXTS
 
     language = choose_language(lang)
     if html and html.exists() and html.samefile(file):
         raise click.BadParameter("it would overwrite the data.", param_hint="--html")
-    with progress_bar(TEXTS(language, "reading", name=file.name)) as on_progress:
-        found = await in_background(
-            lambda job: profile_file(file, file.name, options, job), on_progress
-        )
+    with progress_bar(TEXTS(language, "reading", name=file.name), counts=False) as bar:
+        found = await in_background(lambda job: profile_file(file, file.name, options, job), bar)
     figures = found.figures | {"notices": report.notes(found.figures, language)}
     if html:
         from filrouge.kit.terminal import say

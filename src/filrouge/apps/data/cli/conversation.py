@@ -12,10 +12,10 @@ from filrouge import ConversationRunner, InvalidInput, Store, Turn
 from filrouge.apps.data import ReadOptions, close_files, load_plot, open_file, report
 from filrouge.apps.data.agent import build_app
 from filrouge.apps.data.cli.printing import print_notices, print_profile
-from filrouge.apps.data.cli.progress import progress_bar
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
 from filrouge.apps.data.opening import rows_of
 from filrouge.apps.data.texts import TEXTS
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.terminal import Terminal, print_table, say
 from filrouge.kit.texts import Language
 
@@ -87,9 +87,9 @@ class _AnalystTerminal:
         say(TEXTS(self.lang, "no_model"))
 
     async def open(self, path: Path, name: str | None = None) -> None:
-        with progress_bar(TEXTS(self.lang, "reading", name=path.name)) as on_progress:
+        with progress_bar(TEXTS(self.lang, "reading", name=path.name), counts=False) as bar:
             profile = await open_file(
-                self.conv, path, name=name, options=self.options, on_progress=on_progress
+                self.conv, path, name=name, options=self.options, on_progress=bar
             )
         shape = report.shape(profile["rows"], profile["column_count"], self.lang)
         say(TEXTS(self.lang, "opened", name=profile["name"], shape=shape, table=profile["table"]))
