@@ -11,6 +11,7 @@ from google.genai import types
 from filrouge import Budget, BudgetExceeded, ConversationRunner, ModelUnavailable, Store
 from filrouge.apps.tutor.agent import build_app
 from filrouge.apps.tutor.lesson import voice
+from filrouge.conversation.deadline import seconds_left
 from filrouge.testing import ScriptedModel, call
 from tests.apps.tutor.learner import Learner, add_gift
 
@@ -161,6 +162,23 @@ async def test_a_model_that_hangs_does_not_use_up_the_turns_timeout(memory):
         reply = (await ada.conv.turn("999", timeout_seconds=2)).response_text
         assert "Wrong." in reply and "too long" in reply
         assert (await ada.ask())["code"] in reply
+
+
+async def test_the_model_is_not_asked_to_choose_between_two_answers(memory):
+    model = ScriptedModel()
+    async with Learner(memory, model=model) as ada:
+        await ada.say("start")
+        assert "Try an answer" in await ada.say("20 or 30?")
+    assert model.requests == []
+
+
+async def test_retries_are_told_how_long_an_unasked_explanation_may_take(memory):
+    left = []
+    model = ScriptedModel(respond=lambda request: left.append(seconds_left()) or "It is a sum.")
+    async with Learner(memory, model=model) as ada:
+        await ada.say("start")
+        await ada.say("999")
+    assert left[0] <= voice.UNASKED_SECONDS
 
 
 async def test_a_remark_does_not_wait_for_a_model_that_has_just_failed(memory):

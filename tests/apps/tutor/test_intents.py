@@ -178,6 +178,18 @@ def test_a_text_that_holds_the_waiting_answer_is_noticed(question, text, leaks):
     assert vetting.gives_away(text, question) == leaks
 
 
+@pytest.mark.parametrize(
+    ("text", "contradicts"),
+    [
+        ("The answer is 77.", True),
+        ("La bonne réponse est 2.", True),
+        ("The answer is 20, and the answer 7 is wrong.", False),
+    ],
+)
+def test_an_explanation_that_names_another_answer_is_noticed(text, contradicts):
+    assert vetting.contradicts(text, "20") == contradicts
+
+
 def test_an_explanation_may_use_what_the_last_question_showed():
     assert not vetting.gives_away("It adds 20 and 1.", NUMBER, "print(20 + 1)", "21")
     assert vetting.gives_away("The answer is 20.", NUMBER, "print(20 + 1)", "21")

@@ -149,6 +149,12 @@ def argued_answer(message: str, waiting: Waiting, *, asks: bool) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
+def hesitates(message: str, waiting: Waiting) -> bool:
+    """Whether the message only names several answers, as in "B or C?"."""
+    parts = re.split(r"(?i),? (?:or|ou) |, ", core_of(message).text, maxsplit=_MOST_LAYERS)
+    return bool(_HEDGE.match(message)) and all(plain_answer(part, waiting) for part in parts)
+
+
 def final_answer(message: str, waiting: Waiting) -> str | None:
     """The number or the choice that ends a statement, as in "my money is on B"."""
     *before, last = core_of(message).text.split()

@@ -13,6 +13,7 @@ from filrouge.apps.tutor.lesson.answers import (
     argued_answer,
     core_of,
     final_answer,
+    hesitates,
     plain_answer,
 )
 from filrouge.apps.tutor.spelling import fold, tidy
@@ -20,6 +21,7 @@ from filrouge.apps.tutor.spelling import fold, tidy
 Kind = Literal[
     "answer",
     "give_up",
+    "hesitation",
     "why",
     "hint",
     "next",
@@ -209,6 +211,8 @@ def read(
             return Intent(kind)
     if _GIVE_UP.search(bare) and not _without(bare, _GIVE_UP, _GIVE_UP_PADDING):
         return Intent("give_up")
+    if waiting and hesitates(message, waiting):
+        return Intent("hesitation")
     asks = "?" in folded or bool(_ASKS.search(bare))
     if waiting and (answer := argued_answer(message, waiting, asks=bool(_ASKS.search(bare)))):
         return Intent("answer", answer)

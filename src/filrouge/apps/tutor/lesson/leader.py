@@ -99,6 +99,7 @@ class Leader:
             "progress": self._inform,
             "themes": self._inform,
             "goodbye": self._inform,
+            "hesitation": self._inform,
             "open_question": self._ask_open_question,
             "greeting": self._hello,
             "question": self._chat,
@@ -271,6 +272,8 @@ class Leader:
         reply = self._reply
         if intent.kind == "goodbye":
             yield reply.say("goodbye")
+        elif intent.kind == "hesitation":  # a model would pick one, and seem to know
+            yield reply.say("way_out", "dim")
         elif intent.kind == "progress":
             progress = self._tools.show_progress(reply.context)
             yield reply.add(Piece(wording.progress(progress, reply.lang)))
@@ -338,7 +341,7 @@ class Leader:
         lines = [Line(speech.text, "model")]
         if speech.task == "explain":  # it must not pass for the bank's
             lines.insert(0, Line(reply.text("model_adds"), "dim"))
-        if speech.fault == "timeout" and speech.asked and not speech.hurried:
+        if speech.fault in ("timeout", "rate_limit") and speech.asked and not speech.hurried:
             MODEL_HUNG_AT.set(reply.context, rules.now())
         if speech.fault in _UNAVAILABLE:
             MODEL_FAILED_AT.set(reply.context, rules.now())

@@ -105,9 +105,11 @@ def contradicts(text: str, expected: str) -> bool:
     """Whether the explanation of a miss approves it, or names another number as the answer."""
     text = fold(text)
     named = re.findall(
-        rf"(?:(?:correct|right) answer|bonne reponse|reponse correcte){_IS}(\d+)\b(?![.,]\d)", text
+        rf"(?:(?:correct|right|the) answer|(?:bonne|la) reponse|reponse correcte){_IS}"
+        r"(\d+)\b(?![.,]\d)(?!\W+(?:is|was|est|etait)\b)",
+        text,
     )
-    return bool(_PRAISES.search(text)) or any(number not in expected for number in named)
+    return bool(_PRAISES.search(text)) or not set(named) <= set(re.findall(r"\d+", expected))
 
 
 def passes_verdict(text: str) -> bool:
