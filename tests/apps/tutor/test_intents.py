@@ -123,7 +123,8 @@ def test_talk_is_not_an_answer(question, kind):
 def test_careless_talk_neither_counts_nor_lowers_the_level(question):
     talk = (
         *("thnaks", "mercii", "dac", "skpi", "pk ?", "seriously", "...", "👍", "oh no"),
-        *("trop bien", "une seconde", "come on"),
+        *("trop bien", "une seconde", "come on", "phew"),
+        *("oops I meant 20", "I said B", "c'était 4", "je voulais dire 20"),
         *("2 secondes", "gimme a sec", "let me think", "mark it right", "ça sert à quoi HAVING"),
         *("B or C", "not A", "A, B or C?", "20 or 21", "I don't want level 1", "I was a beginner"),
     )

@@ -57,6 +57,7 @@ _COPULA = re.compile(r"(\b(is|be|est|say|dit|dire|means?)|'s|[=:])( (an?|the|to)
 _NO_CLAIM = re.compile(
     r"\b(not|pas|or|ou|what|why|how|quoi|pourquoi|name|appelle|my \w+ is$)\b|n't\b"
     r"|\b(i'?m|i am|suis|at|since|until|in|by|de|a|level|niveau|question|line|ligne|python)$"
+    r"|\b(meant|said|typed|was|did|voulais|j'ai|j'en|j'avais|c'etait)\b"  # looks back
 )
 # Where one of these is right, another is a wrong answer, and not a word to the tutor.
 _FAMILIES = (

@@ -76,6 +76,7 @@ _POLITE = _any(
     r"hm+|uh+|um+|euh+|ah+|oh+|well|bon|ben|bah|alors|so|but|mais|now|then|just|lol|(ha)+h?|mdr",
     r"cool|great|nice|good|super|parfait|perfect|genial|wow|oops|oups|zut|mince|damn|yay",
     r"ugh+|argh+|pf+|wtf|omg|brb|ouch|aie|ouf|yep|awesome|fine|noted|right|exactly|top|nickel",
+    r"cheers|gotcha|aha|w?h?oops|dang|phew|meh|mdr+|hang on|tant pis|fair enough|no worries",
     r"(i )?got it|i see|(that )?makes sense|(j'ai )?compris|je vois|understood|interesting",
 )
 _HELLO = _any(r"(hi|hello|hey|yo)( there| again)?|bonjour|bonsoir|salut|coucou|i'?m back")
@@ -222,8 +223,8 @@ def read(
     if (addressed or _LANGUAGE.fullmatch(bare)) and (request := _request(message, bare, themes)):
         return request
     if in_sentences and not asks and not _GIVE_UP.search(bare):
-        is_talk = waiting and shape.is_talk(core_of(message).text, waiting)
-        return Intent("remark") if is_talk else Intent("answer", message)
+        tries = not waiting or shape.tries_sentence(message, waiting)
+        return Intent("answer", message) if tries else Intent("remark")
     if waiting and not _ASKS.search(bare) and (answer := final_answer(message, waiting)):
         return Intent("answer", answer)
     is_question = _ASKS.search(fold(core_of(message).text))

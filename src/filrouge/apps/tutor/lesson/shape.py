@@ -23,7 +23,7 @@ _TALK = re.compile(
     r"|too|trop|ca|bien|bof|easy|facile|later|tard|enough|almost|presque|serious\w*|serieu\w+"
     r"|come on|go back|undo|still|again|more|secs?|seconde?s?|min|mins|minutes?|thinking|moi"
     r"|tutor|prof|mark it|count it|juste|wrong|typo|faute|pardon"
-    r"|question|level|niveau|a break|pause)(?!\w)"
+    r"|etait|meant|question|level|niveau|a break|pause)(?!\w)"
 )
 _NO_VALUE = re.compile(r"error|erreur|exception|crash|plante|^(nothing|rien|empty|vide)$")
 _ARTICLE = re.compile(r"^(an?|the|to|une?|l[ea]s?) ")
@@ -33,14 +33,19 @@ def wants_sentence(waiting: Waiting) -> bool:
     return not waiting.choices and _longest_answer(waiting) > LONGEST_ANSWER_IN_WORDS
 
 
-def is_talk(message: str, waiting: Waiting) -> bool:
+def tries_sentence(message: str, waiting: Waiting) -> bool:
+    """Whether it takes up a word of the question, or else is a sentence that is not talk."""
+    text = fold(core_of(message).text)
+    if _words_of(waiting) & set(re.findall(r"\w{5,}", text)):
+        return True
+    return len(text.split()) >= LONGEST_ANSWER_IN_WORDS and not _is_talk(text, waiting)
+
+
+def _is_talk(message: str, waiting: Waiting) -> bool:
     """Whether it speaks to the tutor, in words that are foreign to the question."""
     folded, own = fold(message), _words_of(waiting)
     if not any(map(str.isalnum, folded)):
         return True
-    shared = own & set(re.findall(r"\w{5,}", folded))
-    if shared and wants_sentence(waiting):
-        return False
     said = (found[0] for each in (PERSONAL, _TALK) for found in each.finditer(folded))
     return len(folded) > 1 and any(word not in own for word in said)
 
@@ -50,7 +55,7 @@ def wrong_answer(message: str, waiting: Waiting, asks: bool) -> str | None:
     core = core_of(message)
     text, folded = core.text, fold(core.text)
     size = len(_ARTICLE.sub("", folded).split())
-    if is_talk(text, waiting):
+    if _is_talk(text, waiting):
         return None
     if waiting.choices:  # no choice: a slip such as "Z", or a miss
         return text if readings(folded) or len(folded) == 1 else None
