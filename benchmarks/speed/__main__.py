@@ -81,6 +81,16 @@ async def lengths(bench: Bench, chart: Path | None) -> None:
         draw(medians, chart)
 
 
+async def tokens(bench: Bench) -> None:
+    print("\n### Tokens a turn, over turns 100 to 300\n")
+    print("| | Window | Sent | Fresh | Cached |\n|---|---|--:|--:|--:|")
+    runs = {"default": "auto", "default, recalled text aside": "auto", "200 events": WINDOW}
+    for title, window in runs.items():
+        means = await workloads.fresh_tokens(bench, window, counts_recalled="aside" not in title)
+        for name, (sent, fresh) in means.items():
+            print(f"| {name} | {title} | {sent:,.0f} | {fresh:,.0f} | {1 - fresh / sent:.1%} |")
+
+
 async def run(options: argparse.Namespace, bench: Bench) -> None:
     print(
         f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
@@ -88,6 +98,8 @@ async def run(options: argparse.Namespace, bench: Bench) -> None:
     for name in options.only:
         if name == "lengths":
             await lengths(bench, options.chart)
+        elif name == "tokens":
+            await tokens(bench)
         else:
             workload = getattr(workloads, name)
             print_table(workload.__doc__, await workload(bench))
@@ -95,7 +107,7 @@ async def run(options: argparse.Namespace, bench: Bench) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    every = [*NAMES, "lengths"]
+    every = [*NAMES, "tokens", "lengths"]
     parser.add_argument("--only", nargs="+", choices=every, default=every)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of samples")
     parser.add_argument("--chart", type=Path, help="write the chart to this PNG file")

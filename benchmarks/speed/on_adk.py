@@ -14,8 +14,13 @@ from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.adk.tools import ToolContext
 from google.genai import types
 
-from benchmarks.speed.script import ANSWER, EVENTS_PER_TURN, message
+from benchmarks.speed.prompt_cache import sent
+from benchmarks.speed.script import ANSWER, CALL, EVENTS_PER_TURN, RESULT, message
 from filrouge import ConversationRunner, Store, atomic
+
+
+def _as_text(part: types.Part) -> str:
+    return part.text or (CALL if part.function_call else RESULT)
 
 
 class InstantModel(BaseLlm):
@@ -26,6 +31,7 @@ class InstantModel(BaseLlm):
     async def generate_content_async(
         self, llm_request: LlmRequest, stream: bool = False
     ) -> AsyncGenerator[LlmResponse, None]:
+        sent(_as_text(part) for content in llm_request.contents for part in content.parts)
         part = types.Part(text=ANSWER)
         if not llm_request.contents[-1].parts[0].function_response:
             part = types.Part.from_function_call(name="add", args={"item": "tea"})

@@ -14,7 +14,8 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from openai.types import responses
 
-from benchmarks.speed.script import ANSWER, EVENTS_PER_TURN, message
+from benchmarks.speed.prompt_cache import sent
+from benchmarks.speed.script import ANSWER, CALL, EVENTS_PER_TURN, RESULT, message
 
 os.environ["LANGSMITH_TRACING"] = os.environ["LANGCHAIN_TRACING_V2"] = "false"
 agents.set_tracing_disabled(True)
@@ -36,6 +37,7 @@ class _GraphModel(BaseChatModel):
         return "instant"
 
     def _generate(self, messages: list[Any], *_: Any, **__: Any) -> ChatResult:
+        sent(RESULT if each.type == "tool" else each.content or CALL for each in messages)
         reply = AIMessage(ANSWER) if messages[-1].type == "tool" else _graph_call()
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
@@ -89,8 +91,14 @@ def _sdk_reply(*, answer: bool) -> Any:
     )
 
 
+def _sdk_text(item: dict[str, Any]) -> str:
+    kinds = {"function_call": CALL, "function_call_output": RESULT, "message": ANSWER}
+    return item["content"] if item.get("role") == "user" else kinds[item["type"]]
+
+
 class _SdkModel(agents.Model):
     async def get_response(self, system_instructions: Any, input: Any, *_: Any, **__: Any) -> Any:
+        sent(map(_sdk_text, input))
         reply = _sdk_reply(answer=input[-1].get("type") == "function_call_output")
         return agents.ModelResponse(output=[reply], usage=agents.Usage(), response_id=None)
 

@@ -5,6 +5,7 @@ import random
 
 EVENTS_PER_TURN = 4
 ANSWER = "Done. I have added it to your list."
+CALL, RESULT = 'add({"item": "tea"})', '{"count": 1}'  # as the prompt cache counts them for all
 
 _random = random.Random(0)
 _WORDS = ["".join(_random.choices("abcdefghijklmnopqrtuvwxyz", k=6)) for _ in range(5000)]

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.speed.on_adk import Adk, AtomicFilrouge, Filrouge, ids, past_events
+from benchmarks.speed.prompt_cache import PromptCache, watching
 from benchmarks.speed.rivals import AgentsSdk, LangGraph
 from benchmarks.speed.script import EVENTS_PER_TURN
 from tests.support.postgres import Postgres
@@ -56,7 +57,7 @@ class Bench:
         async with contextlib.AsyncExitStack() as stack:
             found = {}
             for name, kind in kinds.items():
-                default = WINDOW if issubclass(kind, Filrouge) else None
+                default = "auto" if issubclass(kind, Filrouge) else None
                 found[name] = kind(self.location(name), default if window == "default" else window)
                 stack.push_async_callback(found[name].close)
                 await found[name].turn(await found[name].start())  # imports, tables, connections
@@ -172,6 +173,25 @@ async def by_length(bench: Bench, events: int, window: int | None) -> Samples:
         steps = await _turns(contenders, events)
         await interleave(steps, 1)
         return await interleave(steps, bench.times(20 if events < 10_000 else 7))
+
+
+async def fresh_tokens(
+    bench: Bench, window: int | str, *, counts_recalled: bool
+) -> dict[str, tuple[float, float]]:
+    """Over turns 100 to 300, the mean tokens that a turn sends, and those that no cache holds."""
+    means = {}
+    kinds = {"filrouge, SQLite": Filrouge} if window == "auto" else SQLITE
+    async with bench.contenders(kinds, window) as contenders:
+        for name, contender in contenders.items():
+            conversation = await contender.start(98 * EVENTS_PER_TURN)
+            token = watching.set(cache := PromptCache(counts_recalled=counts_recalled))
+            await contender.turn(conversation)
+            cache.tokens = cache.fresh_tokens = 0
+            for _ in range(turns := bench.times(200)):
+                await contender.turn(conversation)
+            watching.reset(token)
+            means[name] = cache.tokens / turns, cache.fresh_tokens / turns
+    return means
 
 
 async def disk(bench: Bench) -> Samples:
