@@ -51,12 +51,15 @@ async def test_one_long_turn_is_cut_in_steps_too():
     assert 2 <= len(cuts) <= 4
 
 
-async def test_changing_state_comes_after_the_history():
+async def test_state_that_swings_in_size_does_not_move_the_cuts():
     model = ScriptedModel(respond=ANSWER)
-    root = on(model, static_instruction="Help.", instruction="The count is {count}")
+    root = on(model, static_instruction="Help.", instruction="The cart holds {cart}")
     conv = talk(root, None, context_tokens=8000)
     for number in range(100):
-        await conv.turn(f"x{number}", state_delta={"count": "7" * (number % 9)})
+        await conv.turn(f"x{number}", state_delta={"cart": "1234 " * (number % 5 * 60)})
     pairs = zip(model.requests, model.requests[1:], strict=False)
     kept = [new.contents[: len(old.contents) - 2] == old.contents[:-2] for old, new in pairs]
-    assert kept.count(False) == 1
+    assert 1 <= kept.count(False) <= 3
+    # After a cut, ADK's preface of the instruction is sent once, where it is cached.
+    assert model.prompt().count("your own system instruction") == 1
+    assert "your own system instruction" in model.requests[-1].config.system_instruction

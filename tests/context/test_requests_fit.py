@@ -7,13 +7,15 @@ from google.adk.agents import LlmAgent
 from google.adk.apps import App
 from google.adk.apps.app import EventsCompactionConfig
 from google.adk.apps.llm_event_summarizer import LlmEventSummarizer
-from google.adk.models import LlmResponse
+from google.adk.models import LlmRequest, LlmResponse
 from google.adk.tools import FunctionTool
 from google.adk.tools.agent_tool import AgentTool
+from google.adk.workflow import Workflow
 from google.genai import types
 
 from filrouge import ConfigurationError, InvalidInput, Turn
 from filrouge.context.fitting import fit
+from filrouge.context.layout import lay_out
 from filrouge.context.limits import DEFAULT_CAP, ContextSize, Limit
 from filrouge.context.tokens import contents_tokens
 from filrouge.testing import ScriptedModel, assert_not_leaked, assert_remembers, call
@@ -200,7 +202,7 @@ async def test_a_picture_that_the_server_counts_as_text_gives_way_and_the_histor
     conv = talk(on(model), None)
     await conv.turn("My zebra is named Bob")
     await conv.turn(with_file("Look", b"\x89PNG" * 50_000, "image/png"))
-    assert_remembers(model, "image/png is too large")
+    assert_remembers(model, "refused a request that had this file")
     refusals = len(model.refused)
     await conv.turn("Hello")
     assert_remembers(model, "named Bob")
@@ -285,9 +287,47 @@ def test_any_contents_fit_and_are_left_as_they_were(seed):
     rng = random.Random(seed)
     contents, size = random_contents(rng), rng.choice([1000, 1500, 4000, 30_000])
     before = [content.model_copy(deep=True) for content in contents]
-    fitted = fit(contents, Limit(size * 5 // 6, size), 100, 0, lambda _: False, lambda _: False)
-    assert 100 + contents_tokens(fitted.contents()) == fitted.tokens <= size
+    questions = [c for c in contents if c.role == "user" and c.parts[0].text]
+    layout = lay_out(LlmRequest(contents=contents), 0, questions[-1].parts[0].text)
+    fitted = fit(layout, Limit(size * 5 // 6, size))
+    assert layout.fixed + contents_tokens(fitted.contents()) == fitted.tokens <= size
     assert_calls_are_answered(fitted.contents())
-    question = [content for content in contents if content.role == "user" and content.parts[0].text]
-    assert fitted.current[0].parts[0] == question[-1].parts[0]
+    assert fitted.current[0].parts[0] == questions[-1].parts[0]
     assert contents == before
+
+
+def appending(text):
+    def append(callback_context, llm_request):
+        llm_request.contents.append(types.UserContent(text))
+
+    return append
+
+
+async def test_text_that_a_callback_appends_is_not_taken_for_the_message():
+    model = BoundedModel(2000)
+    root = on(model, before_model_callback=appending("Answer in French."))
+    with pytest.raises(InvalidInput, match="message is too long"):
+        await talk(root, None, context_tokens=2000).turn("word " * 5000)
+    root = on(model, before_model_callback=appending("page " * 20_000))
+    assert (await talk(root, None, context_tokens=2000).turn("Sum it up")).shortened == 1
+    assert_remembers(model, "Sum it up")
+
+
+async def test_a_nodes_large_output_is_shortened():
+    def fetch():
+        return "page " * 20_000
+
+    model = BoundedModel(2000)
+    root = Workflow(name="flow", edges=[("START", fetch, on(model))])
+    assert (await talk(root, None, context_tokens=2000).turn("go")).response_text == "ok"
+    assert_remembers(model, "characters left out")
+    assert not model.refused
+
+
+async def test_many_results_in_one_reply_keep_their_small_fields():
+    def stock(number: int):
+        return {"left": 1000 + number, "notes": "fine " * 200}
+
+    model = BoundedModel(4000, [call("stock", number=i) for i in range(40)])
+    await talk(on(model, tools=[stock]), None, context_tokens=4000).turn("Count")
+    assert all(str(1000 + i) in model.prompt() for i in range(40))

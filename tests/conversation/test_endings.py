@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from google.adk.agents import SequentialAgent
 from google.adk.models import LlmResponse
 from google.genai import types
 
@@ -91,3 +92,9 @@ async def test_usage_has_the_cached_tokens_and_the_models_name(store):
     fork = await conv.fork(turn.id)
     await fork.turn("Hello")
     assert ((await fork.usage()).prompt_tokens, (await fork.usage()).cached_tokens) == (100, 80)
+
+
+async def test_a_step_that_is_cut_short_is_told_when_another_follows():
+    steps = [agent(reply("The total is 12", "MAX_TOKENS"), name="first"), agent(name="second")]
+    turn = await talk(SequentialAgent(name="steps", sub_agents=steps), None).turn("Hello")
+    assert (turn.response_text, turn.finish_reason) == ("ok", "cut_short")

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 
 from google.adk.agents.invocation_context import InvocationContext
+from google.adk.apps.llm_event_summarizer import LlmEventSummarizer
 from google.adk.flows.llm_flows.base_llm_flow import BaseLlmFlow
 from google.adk.flows.llm_flows.context._fencing import (
     _INSTRUCTION_BEGIN,
     OTHER_AGENT_CONTEXT_PREAMBLE,
 )
 from google.adk.flows.llm_flows.core._finalizer import has_meaningful_content
+from google.adk.flows.llm_flows.prompt._instructions import _INSTRUCTION_PREAMBLE
 from google.adk.models import BaseLlm, LlmRequest
 from google.adk.plugins import BasePlugin
 from google.genai import types
@@ -48,19 +50,35 @@ def leading_contents(request: LlmRequest, invocation: InvocationContext) -> int:
     return (request._static_instruction_prefix_end_index or 0) + has_task
 
 
+def is_instruction(content: types.Content) -> bool:
+    """Whether it is the `instruction` of an agent that also has a `static_instruction`."""
+    return bool(content.parts and _INSTRUCTION_BEGIN in (content.parts[0].text or "")[:100])
+
+
 def is_transient(content: types.Content, request: LlmRequest) -> bool:
     """Whether ADK added it to this request alone: the changing instruction, or memories."""
-    if not request._transient_user_contents or content.role != "user" or not content.parts:
-        return False
+    added = request._transient_user_contents
     # A callback may have replaced the object, but hardly the instruction's label.
-    return any(content is added for added in request._transient_user_contents) or (
-        _INSTRUCTION_BEGIN in (content.parts[0].text or "")[:100]
-    )
+    return bool(added) and (any(content is each for each in added) or is_instruction(content))
 
 
-def relayed_text(content: types.Content) -> str | None:
+def explain_instruction_once(request: LlmRequest) -> None:
+    """Move ADK's long preface of the changing instruction to the system prompt, which is cached."""
+    system = request.config.system_instruction
+    for place, content in enumerate(request.contents) if request._transient_user_contents else ():
+        text = (content.parts[0].text or "") if content.parts else ""
+        if text.startswith(_INSTRUCTION_PREAMBLE) and isinstance(system, str):
+            short = types.Part(text=text.removeprefix(_INSTRUCTION_PREAMBLE).lstrip())
+            request.contents[place] = types.Content(role="user", parts=[short])
+            changes = {"system_instruction": f"{system}\n\n{_INSTRUCTION_PREAMBLE}"}
+            request.config = request.config.model_copy(update=changes)
+
+
+def relayed_parts(content: types.Content) -> list[types.Part] | None:
     """For another author's event, which ADK retells as the user's: `[author] said: …`."""
-    parts = content.parts or ()
-    if len(parts) > 1 and parts[0].text == OTHER_AGENT_CONTEXT_PREAMBLE:
-        return parts[1].text or ""
-    return None
+    parts = content.parts or []
+    return parts[1:] if len(parts) > 1 and parts[0].text == OTHER_AGENT_CONTEXT_PREAMBLE else None
+
+
+def model_of_summarizer(summarizer: LlmEventSummarizer) -> BaseLlm:
+    return summarizer._llm

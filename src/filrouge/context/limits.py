@@ -31,15 +31,24 @@ class TellsContextSize(Protocol):
 
 
 class Limit(NamedTuple):
-    """History and results fill a request up to `usual`. A long message may take it to `most`."""
+    """What a request may hold.
+
+    History and results fill it up to `usual` tokens, and a long message may take it to `most`.
+    `reserve` is kept for the changing instruction. `withheld` names the parts that were refused.
+    """
 
     usual: int = UNLIMITED
     most: int = UNLIMITED
-    media_as_text: bool = False
+    reserve: int = 0
+    withheld: frozenset[int] = frozenset()
 
     def within(self, other: "Limit") -> "Limit":
-        as_text = self.media_as_text or other.media_as_text
-        return Limit(min(self.usual, other.usual), min(self.most, other.most), as_text)
+        return Limit(
+            min(self.usual, other.usual),
+            min(self.most, other.most),
+            max(self.reserve, other.reserve),
+            self.withheld | other.withheld,
+        )
 
 
 def _limit_of(context: int, answer_tokens: int | None) -> Limit:
@@ -65,25 +74,24 @@ def stated_limit(overflow: Overflow, sent: int, answer_tokens: int | None) -> Li
     if not overflow.context_tokens:
         return Limit()
     limit = _limit_of(overflow.context_tokens, answer_tokens)
-    return corrected(limit, sent, overflow.prompt_tokens)
+    return limit._replace(usual=corrected(limit, sent, overflow.prompt_tokens) or limit.usual)
 
 
-def corrected(limit: Limit, sent: int, counted: int | None) -> Limit:
-    """A lower limit, if the provider counted more tokens than we estimated and than fit."""
+def corrected(limit: Limit, sent: int, counted: int | None) -> int | None:
+    """A lower usual size, if the provider counted more tokens than we estimated and than fit."""
     if counted and max(limit.usual, sent) < counted <= sent * MOST_UNDERESTIMATE:
-        return limit._replace(usual=limit.usual * sent // counted)
-    return limit
+        return limit.usual * sent // counted
+    return None
 
 
-def note_of(model: str, limit: Limit) -> list[object]:
-    """A learnt limit, to store with the model's reply, where every process finds it."""
-    return [model, limit.usual, limit.media_as_text]
+def note_of(model: str, learnt: Limit) -> list[object]:
+    return [model, learnt.usual, learnt.reserve, sorted(learnt.withheld)]
 
 
 def learnt_limit(model: str, events: Sequence[Event]) -> Limit:
-    """It lasts while its reply is among `events`, so a server that has grown is tried again."""
+    """The latest note. It lasts while it is among `events`, so a grown server is tried again."""
     for event in reversed(events):
         match event.custom_metadata and notes_of(event).get("limit"):
-            case [name, int(usual), bool(media_as_text)] if name == model:
-                return Limit(usual, media_as_text=media_as_text)
+            case [name, int(usual), int(reserve), [*withheld]] if name == model:
+                return Limit(usual, UNLIMITED, reserve, frozenset(withheld))
     return Limit()

@@ -6,6 +6,7 @@ Stored events share their insides with the request, so nothing is changed in pla
 from collections.abc import Sequence
 from typing import Any
 
+from google.adk.events import Event
 from google.genai import types
 
 from filrouge.context.tokens import (
@@ -15,6 +16,7 @@ from filrouge.context.tokens import (
     contents_tokens,
     is_media,
     part_tokens,
+    text_tokens,
     value_tokens,
 )
 from filrouge.events.words import searchable_text
@@ -89,30 +91,61 @@ def _shorten_part(part: types.Part, tokens: int) -> types.Part:
 def _as_text(part: types.Part) -> str:
     if is_media(part) and (file := part.inline_data or part.file_data):
         return f"[… shortened: the file {file.display_name or file.mime_type} is too large to show]"
-    if call := part.function_call:
-        return f"Called {call.name}: {as_json(call.args).decode()}"
     return searchable_text(types.Content(parts=[part])) or as_json(part).decode()
 
 
+def _in_brief(parts: Sequence[types.Part], tokens: int) -> str:
+    """Many parts as one text. Each result keeps the fields that fit its share, in their order."""
+    results = [part.function_response for part in parts if part.function_response]
+    others = "\n".join(_as_text(p) for p in parts if not (p.function_response or p.thought))
+    if not results:
+        return shorten_text(others, tokens)
+    lines = [shorten_text(others, tokens // 4), "[… shortened: the results' large fields …]"]
+    share = (tokens - text_tokens("".join(lines))) // len(results)
+    for result in results:
+        kept: dict[str, Any] = {}
+        for key, value in (result.response or {}).items():
+            if text_tokens(as_json(kept | {key: value}).decode()) + 2 <= share:
+                kept[key] = value
+        lines.append(as_json(kept).decode())
+    text = "\n".join(lines)
+    return text if text_tokens(text) <= tokens else shorten_text(text, tokens)
+
+
 def shorten(
-    contents: Sequence[types.Content], tokens: int, media_as_text: bool, *, keep_text: bool = False
+    contents: Sequence[types.Content], tokens: int, *, keep_text: bool = False
 ) -> list[types.Content]:
     """A message, or calls with their results, in at most `tokens`: the largest parts give way."""
-    if contents_tokens(contents, media_as_text) <= tokens:
+    if contents_tokens(contents) <= tokens:
         return list(contents)
     parts = [part for content in contents for part in content.parts or ()]
     kept = [part for part in parts if keep_text and part.text is not None]
     others = [part for part in parts if not keep_text or part.text is None]
     room = tokens - CONTENT_FRAME * len(contents) - sum(map(part_tokens, kept))
-    share = fair_share([part_tokens(part, media_as_text) for part in others], room)
+    share = fair_share([part_tokens(part) for part in others], room)
     has_calls = any(part.function_call or part.function_response for part in parts)
     if share < SMALLEST + TOOL_FRAME * has_calls:  # too many parts for each to keep its form
-        text = "\n".join(_as_text(part) for part in others if not part.thought)
-        told = types.Part(text=shorten_text(text, room))
+        told = types.Part(text=_in_brief(others, room))
         return [types.Content(role="user" if has_calls else contents[0].role, parts=[*kept, told])]
 
     def fitted(part: types.Part) -> types.Part:
-        stays = (keep_text and part.text is not None) or part_tokens(part, media_as_text) <= share
+        stays = (keep_text and part.text is not None) or part_tokens(part) <= share
         return part if stays else _shorten_part(part, share)
 
-    return [types.Content(role=c.role, parts=list(map(fitted, c.parts or ()))) for c in contents]
+    return [
+        content
+        if (short := list(map(fitted, content.parts or ()))) == content.parts
+        else types.Content(role=content.role, parts=short)
+        for content in contents
+    ]
+
+
+def shorten_events(events: list[Event], tokens: int) -> list[Event]:
+    sizes = [contents_tokens([event.content]) if event.content else 0 for event in events]
+    share = max(fair_share(sizes, tokens), SMALLEST + CONTENT_FRAME)
+    return [
+        event.model_copy(update={"content": shorten([event.content], share)[0]})
+        if event.content and size > share
+        else event
+        for event, size in zip(events, sizes, strict=True)
+    ]

@@ -14,14 +14,17 @@ from filrouge.events.words import is_text_file
 
 CONTENT_FRAME = 8  # what a chat template puts around a message
 TOOL_FRAME = 24  # and around a call or a result
-PICTURE_TOKENS = 1_000
-MEDIA_BYTES_PER_TOKEN = 200  # PDF, sound and video
+MEDIA_TOKENS = (
+    1_000  # their bytes say little: only a provider's refusal shows that one is too large
+)
+# By the first byte of a character. Tokenizers know some scripts far better than others.
+_SCRIPTS = {0xC0: 22, 0xD4: 40, 0xD8: 24, 0xDC: 40, 0xE1: 60, 0xE2: 33, 0xF0: 73}
 
 
 def _twentieths(byte: int) -> int:
     """What one byte of UTF-8 weighs, in twentieths of a token."""
     if byte > 127:
-        return 40 if byte >= 0xF0 else 11  # the first byte of an emoji, or any other
+        return next((_SCRIPTS[first] for first in reversed(_SCRIPTS) if byte >= first), 0)
     # Rare letters and capitals mark identifiers, and languages that tokenizers split finely.
     if chr(byte) in f"jkqxz{string.ascii_uppercase}{string.digits}":
         return 19
@@ -51,33 +54,22 @@ def is_media(part: types.Part) -> bool:
     return bool(part.file_data or (part.inline_data and not is_text_file(part.inline_data)))
 
 
-def part_tokens(part: types.Part, media_as_text: bool = False) -> int:
-    """`media_as_text` is for a server that counts the bytes of a picture, and not its tiles."""
+def part_tokens(part: types.Part) -> int:
     if part.text is not None:
         return text_tokens(part.text)
     if call := part.function_call:
         return TOOL_FRAME + value_tokens(call.args)
-    if (result := part.function_response) and not result.parts:
-        return TOOL_FRAME + value_tokens(result.response)
-    if result:
-        return TOOL_FRAME + value_tokens(result.response) + PICTURE_TOKENS * len(result.parts or ())
-    if not is_media(part):
-        blob = part.inline_data
-        return _bytes_tokens(blob.data or b"") if blob else value_tokens(part)
-    size = len(part.inline_data.data or b"") if part.inline_data else 0
-    if media_as_text:
-        return max(size, PICTURE_TOKENS)
-    is_picture = part.inline_data and (part.inline_data.mime_type or "").startswith("image/")
-    return max(0 if is_picture else size // MEDIA_BYTES_PER_TOKEN, PICTURE_TOKENS)
+    if result := part.function_response:
+        return TOOL_FRAME + value_tokens(result.response) + MEDIA_TOKENS * len(result.parts or ())
+    if is_media(part):
+        return MEDIA_TOKENS
+    if blob := part.inline_data:
+        return text_tokens((blob.data or b"").decode(errors="replace"))
+    return value_tokens(part)
 
 
-def contents_tokens(contents: Iterable[types.Content], media_as_text: bool = False) -> int:
-    total = 0
-    for content in contents:
-        total += CONTENT_FRAME
-        for part in content.parts or ():
-            total += part_tokens(part, media_as_text)
-    return total
+def contents_tokens(contents: Iterable[types.Content]) -> int:
+    return sum(CONTENT_FRAME + sum(map(part_tokens, content.parts or ())) for content in contents)
 
 
 def fixed_tokens(request: LlmRequest) -> int:

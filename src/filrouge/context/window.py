@@ -19,7 +19,7 @@ class Window(NamedTuple):
     """The latest whole turns, after the summaries and the older turns that are still open."""
 
     events: list[Event]
-    start: int  # the position of the first whole turn
+    searched_before: int  # the position before which a request lacks some events; 0 if none
     left_out: int
     is_default: bool
 
@@ -77,9 +77,10 @@ async def load_window(
 ) -> Window:
     outline = log.outline
     live = log.length - sum(last - first + 1 for first, last in outline.rewound)
+    summarised = max(outline.summaries, default=0)
     if size is None or live <= (MOST_EVENTS if size == "auto" else size):
         events = await log.events(outline.live_positions(log.length))
-        return Window(events, 1, 0, size == "auto")
+        return Window(events, summarised, 0, size == "auto")
     if size == "auto":
         count = FEWEST_EVENTS + 1 + (live - MOST_EVENTS - 1) % (MOST_EVENTS - FEWEST_EVENTS)
         positions, events = await _from_start_of_turn(log, count)
@@ -88,4 +89,4 @@ async def load_window(
     start = positions[0] if positions else log.length + 1
     oldest = outline.live_positions(log.length, count + 1)[0]
     events = [*await log.events(_pinned(outline, oldest, start, answering)), *events]
-    return Window(events, start, live - len(events), size == "auto")
+    return Window(events, max(start, summarised), live - len(events), size == "auto")

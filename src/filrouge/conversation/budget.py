@@ -12,6 +12,8 @@ from google.adk.models import LlmRequest, LlmResponse
 from google.adk.plugins import BasePlugin
 from google.genai import types
 
+from filrouge.adk.requests import model_of_summarizer
+from filrouge.context.builder import ContextBuilder
 from filrouge.conversation.turn import ModelCall, Usage
 from filrouge.errors import BudgetExceeded, InvalidInput
 from filrouge.store import ConversationLog, Spend
@@ -157,10 +159,16 @@ def _caller(context: Context) -> tuple[str | None, ...]:
 
 
 class MeteredSummarizer(BaseEventsSummarizer):
-    """A summarizer whose calls are counted: compaction calls a model without the plugins."""
+    """A summarizer whose calls are cut and counted, as compaction runs no plugin."""
 
-    def __init__(self, inner: BaseEventsSummarizer | None, root: object, meter: Meter) -> None:
-        self._inner, self._root, self._meter = inner, root, meter
+    def __init__(
+        self,
+        inner: BaseEventsSummarizer | None,
+        root: object,
+        meter: Meter,
+        context: ContextBuilder,
+    ) -> None:
+        self._inner, self._root, self._meter, self._context = inner, root, meter, context
 
     async def maybe_summarize_events(self, *, events: list[Event]) -> Event | None:
         try:
@@ -172,6 +180,8 @@ class MeteredSummarizer(BaseEventsSummarizer):
             if not isinstance(self._root, LlmAgent):
                 raise InvalidInput("Compaction needs a summarizer, or an LlmAgent as the root.")
             inner = LlmEventSummarizer(llm=self._root.canonical_model)
+        if isinstance(inner, LlmEventSummarizer):
+            events = await self._context.fit_events(events, model_of_summarizer(inner))
         summary = await inner.maybe_summarize_events(events=events)
         if summary and summary.actions.compaction:
             usage = _reported(summary)

@@ -10,12 +10,12 @@ from google.adk.plugins import BasePlugin
 
 from filrouge.adk.internals import ABORTED
 from filrouge.adk.requests import has_meaningful_content
+from filrouge.context.refusals import is_for_safety
 from filrouge.errors import ModelFailure, ModelUnavailable
 from filrouge.events.deltas import add_notes
 
 FinishReason = Literal["complete", "cut_short", "refused"]
 
-_REFUSALS = "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"
 _NO_ANSWER: dict[ModelFailure, str] = {
     "empty": "The model gave no answer: its reply was empty.",
     "cut_short": "The model gave no answer: it ran out of tokens before its first word.",
@@ -26,7 +26,7 @@ _NO_ANSWER: dict[ModelFailure, str] = {
 def finish_reason_of(response: LlmResponse) -> FinishReason:
     finish = response.finish_reason.value if response.finish_reason else ""
     told = f"{finish} {response.error_code or ''}"
-    if any(name in told for name in _REFUSALS):
+    if is_for_safety(told):
         return "refused"
     unfinished = "MAX_TOKENS" in told or finish not in ("", "STOP", "FINISH_REASON_UNSPECIFIED")
     return "cut_short" if unfinished else "complete"

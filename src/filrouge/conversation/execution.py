@@ -79,7 +79,7 @@ class Execution:
     async def _build_context(self, log: ConversationLog) -> ContextBuilder:
         settings = self.settings
         window = await load_window(log, settings.window_events, self.input.answered_calls)
-        log.session.events = window.events
+        log.session.events = list(window.events)
         has_guards = any(map(looks_at_requests, settings.app.plugins))
         self._context = ContextBuilder(log, window, settings.context_tokens, has_guards=has_guards)
         return self._context
@@ -88,7 +88,7 @@ class Execution:
         log.begin_turn(self.id, self.input.message_id)
         start = await self.input.start(self.settings, log)
         self.summary.approved_args = start.approved_args
-        await run_agent(self.settings, log, start, self._meter, [self._endings, context], self.emit)
+        await run_agent(self.settings, log, start, self._meter, context, self._endings, self.emit)
         self._endings.raise_if_unanswered()
 
     async def within(self, timeout_seconds: float | None) -> Turn:
@@ -173,5 +173,6 @@ class Execution:
         summary.workflow = None if isinstance(root, BaseAgent) else root.name
         summary.conflicts, summary.model_calls = run.conflicts, self._meter.calls
         if context := self._context:
-            summary.left_out, summary.recalled = context.left_out, context.recalled
+            summary.left_out, summary.shortened = context.left_out, context.shortened
+            summary.recalled = context.recalled
         await log.end_turn(summary.dump())

@@ -1,14 +1,13 @@
 """Runs ADK's runner for one turn, on a session that is already loaded."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from google.adk.agents import BaseAgent
 from google.adk.agents.run_config import StreamingMode
 from google.adk.events import Event
-from google.adk.plugins import BasePlugin
 from google.adk.sessions import Session
 from google.adk.workflow import BaseNode
 from google.genai import types
@@ -19,8 +18,10 @@ from filrouge.adk.internals import (
     let_our_errors_through,
     sync_functions_run_by,
 )
+from filrouge.context.builder import ContextBuilder
 from filrouge.conversation.budget import Meter, MeteredSummarizer
 from filrouge.conversation.calling import Caller
+from filrouge.conversation.endings import Endings
 from filrouge.conversation.routing import agent_with_floor
 from filrouge.conversation.settings import Settings
 from filrouge.state.threads import in_thread
@@ -43,19 +44,20 @@ async def run_agent(
     log: ConversationLog,
     start: Start,
     meter: Meter,
-    plugins: Sequence[BasePlugin],
+    context: ContextBuilder,
+    endings: Endings,
     emit: Callable[[Event], None] | None,
 ) -> None:
-    """The turn's `meter` and `plugins` come after `StateGuard`, and before the application's."""
+    """The turn's own plugins come after `StateGuard`, and before the application's."""
     app, config, root = settings.app, settings.run_config, start.root
     compaction = None if isinstance(root, Caller) else app.events_compaction_config
     if compaction:
-        summarizer = MeteredSummarizer(compaction.summarizer, root, meter)
+        summarizer = MeteredSummarizer(compaction.summarizer, root, meter, context)
         compaction = compaction.model_copy(update={"summarizer": summarizer})
     guard, *theirs = app.plugins
     changes = {
         "root_agent": root,
-        "plugins": [guard, meter, *plugins, *theirs],
+        "plugins": [guard, meter, endings, context, *theirs],
         "events_compaction_config": compaction,
     }
     runner = SteeredRunner(

@@ -80,8 +80,9 @@ class Turn:
 
     A turn that times out or fails raises, so `status` is "completed" or "pending".
     Only a repeated approval or call can return an earlier turn that is "failed" or "interrupted".
-    `events` leaves out the user's own; `left_out` counts the older events that were not sent.
-    `finish_reason` says whether the model's last reply is whole.
+    `events` leaves out the user's own; `left_out` counts the older events that were not sent, and
+    `shortened` those that were sent in part. `finish_reason` says whether each agent's last reply
+    is whole.
     """
 
     id: str
@@ -99,6 +100,7 @@ class Turn:
     left_out: int
     recalled: list[Quotation]
     finish_reason: FinishReason = "complete"
+    shortened: int = 0
 
 
 @dataclass
@@ -112,6 +114,7 @@ class Summary:
     conflicts: list[Conflict] = field(default_factory=list)
     model_calls: list[ModelCall] = field(default_factory=list)
     left_out: int = 0
+    shortened: int = 0
     recalled: list[Quotation] = field(default_factory=list)
 
     def dump(self) -> str:
@@ -195,8 +198,8 @@ def _outputs(event: Event) -> list[str]:
 
 
 def _finish_reason(events: Sequence[Event]) -> FinishReason:
-    replies = (event for event in reversed(events) if event.content or event.finish_reason)
-    return next(map(finish_reason_of, replies), "complete")
+    last = {e.author: finish_reason_of(e) for e in events if e.content or e.finish_reason}
+    return next((reason for reason in last.values() if reason != "complete"), "complete")
 
 
 def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
@@ -220,5 +223,6 @@ def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
         model_calls=summary.model_calls,
         left_out=summary.left_out,
         recalled=summary.recalled,
+        shortened=summary.shortened,
         finish_reason=_finish_reason(events),
     )

@@ -24,19 +24,22 @@ def text_of(content: types.Content | None) -> str:
 
 
 def is_text_file(blob: types.Blob) -> bool:
-    return (blob.mime_type or "").startswith(("text/", "application/json"))
+    return (blob.mime_type or "").startswith(("text/", "application/json", "application/xml"))
 
 
 def searchable_text(content: types.Content | None) -> str:
-    """What was said, with the text of attached files and of tools' results."""
+    """What was said, with the text of attached files and of tools' calls and results."""
     pieces = [text_of(content)]
     for part in (content and content.parts) or ():
         if part.inline_data and is_text_file(part.inline_data):
             pieces.append((part.inline_data.data or b"").decode(errors="replace"))
-        # The answers to ADK's own requests may hold credentials.
-        elif (result := part.function_response) and not (result.name or "").startswith("adk_"):
-            text = to_json(result.response, bytes_mode="base64", fallback=str).decode()
-            pieces.append(f"{result.name}: " + _ESCAPED_SPACE.sub(" ", text))
+        # ADK's own requests and their answers may hold credentials.
+        elif (tool := part.function_call or part.function_response) and not (
+            tool.name or ""
+        ).startswith("adk_"):
+            fields = tool.args if isinstance(tool, types.FunctionCall) else tool.response
+            text = to_json(fields, bytes_mode="base64", fallback=str).decode()
+            pieces.append(f"{tool.name}: " + _ESCAPED_SPACE.sub(" ", text))
     return "\n".join(filter(None, pieces))
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from google.genai.types import Content, FunctionResponse, Part
 
+from filrouge.adk.requests import is_instruction
+
 # The key in `Part.part_metadata` of what a provider wants back with a part, such as reasoning.
 KEPT = "filrouge"
-# How ADK marks the `instruction` of an agent that also has a `static_instruction`.
-_INSTRUCTION = "<<<BEGIN_SYSTEM_INSTRUCTION>>>"
 
 
 def kept(part: Part) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def taking_turns(contents: list[Content]) -> list[Content]:
         if last is None and content.role == "model":
             turns.append(_says("user", "(Earlier messages are left out.)"))
         elif last and (_speaker(last), _speaker(content)) == ("tool", "user"):
-            if content is contents[-1] and _INSTRUCTION in (parts[0].text or ""):
+            if content is contents[-1] and is_instruction(content):
                 # As a message, it would end the turn before the model has used the result.
                 turns[-1] = _with_instruction(last, parts[0].text or "")
                 continue

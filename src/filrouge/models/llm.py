@@ -55,6 +55,7 @@ class ChosenModel(BaseLlm):
     _size: ContextSize | None = PrivateAttr(default=None)
     _size_expires: float = PrivateAttr(default=0)
     _refused_size: ContextSize | None = PrivateAttr(default=None)
+    _refusal_expires: float = PrivateAttr(default=0)
     _has_answered: bool = PrivateAttr(default=False)
 
     def settle(self, choice: Choice | None) -> tuple[Choice, BaseLlm]:
@@ -81,12 +82,11 @@ class ChosenModel(BaseLlm):
                 return None  # The request will say what is wrong with the settings.
             # A server that is down, or has unloaded the model, does not unsay what it told.
             if _is_told(size) or not _is_told(self._size):
-                if _is_told(self._size) and size != self._size:
-                    self._refused_size = None  # The server was restarted with another size.
                 self._size = size
             kept_for = _SECONDS_BETWEEN_ASKS if _is_told(self._size) else _SECONDS_AFTER_NO_ANSWER
             self._size_expires = time.monotonic() + kept_for
-        told = [size for size in (self._size, self._refused_size) if size and not size.assumed]
+        refused = self._refused_size if time.monotonic() < self._refusal_expires else None
+        told = [size for size in (self._size, refused) if size and not size.assumed]
         return min(told, default=self._size)
 
     async def generate_content_async(
@@ -122,6 +122,7 @@ class ChosenModel(BaseLlm):
         except Exception as error:
             if (overflow := overflow_in(error)) and overflow.context_tokens:
                 self._refused_size = ContextSize(overflow.context_tokens, "the server's refusal")
+                self._refusal_expires = time.monotonic() + _SECONDS_BETWEEN_ASKS
             failure = explain(error, choice)
         # Outside the handler, so that not even `__context__` carries the key to a log.
         raise failure

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import secrets
 from typing import Any
 
@@ -11,6 +10,7 @@ from google.genai import types
 from google.genai.types import FinishReason
 from pydantic_core import to_jsonable_python
 
+from filrouge.events.words import is_text_file
 from filrouge.models.history import KEPT
 
 Json = dict[str, Any]
@@ -56,7 +56,7 @@ def file_in(part: types.Part) -> tuple[str, str, str]:
 def text_in(part: types.Part) -> str | None:
     """A part's text, or its text file's: both protocols take only pictures and PDFs as files."""
     blob = part.inline_data
-    if blob and re.match(r"text/|application/(json|xml)", blob.mime_type or ""):
+    if blob and is_text_file(blob):
         return (blob.data or b"").decode(errors="replace")
     return part.text
 
