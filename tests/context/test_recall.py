@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from google.adk.agents import LlmAgent
 from google.adk.apps import App
 from google.adk.apps.app import EventsCompactionConfig
 from google.adk.apps.llm_event_summarizer import LlmEventSummarizer
@@ -97,3 +98,17 @@ async def test_compaction_is_cut_too_and_what_its_summary_lost_is_recalled(store
     await conv.turn("Which locker?")
     assert_remembers(model, "7741")
     assert 0 < max(map(tokens, summarizer.requests)) <= 2000
+
+
+async def test_a_task_recalls_its_own_exchanges():
+    model = ScriptedModel(respond=ANSWER)
+    clerk = LlmAgent(name="clerk", model=model, mode="task")
+    root = on(ScriptedModel(call("clerk", request="Fill in the form")), sub_agents=[clerk])
+    conv = talk(root, None, context_tokens=3000)
+    await conv.turn("Start")
+    await conv.turn("My locker is 7741")
+    await chat(conv)
+    assert_not_leaked(model, "7741")
+    await conv.turn("Which locker?")
+    assert_remembers(model, "7741")
+    assert_remembers(model, "Fill in the form")

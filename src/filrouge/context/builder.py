@@ -69,12 +69,14 @@ class ContextBuilder(adk.ModelWrappingPlugin):
         """For compaction, which calls its model by itself."""
         return shorten_events(events, (await self._known_limit(model)).usual * 3 // 4)
 
-    def _typed(self, invocation: InvocationContext) -> str:
-        """The user's message, if this agent was given that, and not a tool's or a node's input."""
-        given = text_of(invocation.user_content)
+    def _message(self, invocation: InvocationContext) -> tuple[str, bool]:
+        """What the agent answers, and whether the user typed it: it may be a node's output."""
         first = self._session.events[self._first_of_turn :][:1]
-        is_users = first and first[0].author == "user" and text_of(first[0].content) == given
-        return given if is_users else ""
+        typed = text_of(first[0].content) if first and first[0].author == "user" else ""
+        if typed and invocation.isolation_scope == first[0].isolation_scope is not None:
+            return typed, True  # to a task in progress, whose `user_content` is the task
+        given = text_of(invocation.user_content)
+        return given, given == typed
 
     async def generate(
         self, model: BaseLlm, invocation: InvocationContext, request: LlmRequest, stream: bool
@@ -85,8 +87,11 @@ class ContextBuilder(adk.ModelWrappingPlugin):
         else:
             older = await self._older.find(request, invocation)
         answer_tokens = request.config.max_output_tokens
+        message, is_typed = self._message(invocation)
         attempts = Attempts(
-            lay_out(request, adk.leading_contents(request, invocation), self._typed(invocation)),
+            lay_out(
+                request, adk.leading_contents(request, invocation), message if is_typed else ""
+            ),
             await self._known_limit(model, answer_tokens),
             limits.learnt_limit(model.model, invocation.session.events[-MOST_EVENTS:]),
             answer_tokens,
@@ -96,7 +101,7 @@ class ContextBuilder(adk.ModelWrappingPlugin):
             # The same quotations until the next cut, so that a turn's requests extend each other.
             cut = id(invocation.agent), invocation.branch, len(fitted.hidden), fitted.recall_room
             if cut not in self._quotations:
-                self._quotations[cut] = recall(fitted, older, invocation)
+                self._quotations[cut] = recall(message, fitted, older, invocation.session.events)
             quotations = self._quotations[cut] if attempts.may_recall else []
             recalled = [quoted(quotations)] if quotations else []
             if invocation.session is self._session:  # an `AgentTool` has a session of its own

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from google.adk.agents.invocation_context import InvocationContext
 from google.adk.events import Event
 from google.genai import types
 
@@ -15,7 +14,7 @@ from filrouge.context.fitting import Fitted
 from filrouge.context.older import Older
 from filrouge.context.query import best_first, query_for
 from filrouge.context.tokens import contents_tokens
-from filrouge.events.words import searchable_text, text_of, words_of
+from filrouge.events.words import searchable_text, words_of
 from filrouge.folding import fold
 
 MAX_QUOTATIONS = 5
@@ -102,11 +101,10 @@ def _source_of(text: str, events: Sequence[Event]) -> Event:
     return max(events, key=likeness)
 
 
-def recall(fitted: Fitted, older: Older, invocation: InvocationContext) -> list[Quotation]:
+def recall(message: str, fitted: Fitted, older: Older, window: Sequence[Event]) -> list[Quotation]:
     """The best passages of the older events and of the hidden contents, oldest first."""
-    if not (older.events or fitted.hidden) or not invocation.session.events:
+    if not (older.events or fitted.hidden) or not window:
         return []
-    message = text_of(invocation.user_content)
     words = list(older.counts) or query_for(message, fitted.history)
     texts = [*map(searchable_text, older.contents), *map(_text, fitted.hidden)]
     found = [{word: _occurrences(word, folded) for word in words} for folded in map(fold, texts)]
@@ -122,7 +120,7 @@ def recall(fitted: Fitted, older: Older, invocation: InvocationContext) -> list[
         if (text := texts[index]) in shown or any(text == texts[i] for i, _ in chosen):
             continue
         is_older = index < len(older.events)
-        event = older.events[index] if is_older else _source_of(text, invocation.session.events)
+        event = older.events[index] if is_older else _source_of(text, window)
         for place in _places(text, found[index]):
             # In a small context, the best event is quoted more briefly rather than not at all.
             is_best = all(i == index for i, _ in chosen)
