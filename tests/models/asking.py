@@ -31,7 +31,10 @@ def text_of(response):
 
 def chat(stream, finish="stop", usage=None, **message):
     """A reply in Chat Completions."""
-    choice = {"delta" if stream else "message": message, "finish_reason": finish}
+    choice = {
+        "delta" if stream else "message": {"role": "assistant", **message},
+        "finish_reason": finish,
+    }
     reply = {"model": "m-2026", "choices": [choice], "usage": usage}
     return Raw([reply] if stream else reply)
 

@@ -104,6 +104,8 @@ def run_sync_functions_by_default(runner: SyncRunner) -> None:
 
 
 class _UnwrappingPlugins(PluginManager):
+    """A plugin manager that raises our errors as they are."""
+
     async def _run_callbacks(self, callback_name: Any, **kwargs: Any) -> Any:
         try:
             return await super()._run_callbacks(callback_name, **kwargs)

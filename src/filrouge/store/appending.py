@@ -18,6 +18,8 @@ _NO_RECEIPTS = ShownReceipts({}, ())
 
 
 class _Prepared(NamedTuple):
+    """An event that is ready to be stored."""
+
     event: Event
     shown: Event  # the event with its delta in stored form
     decoded: Event

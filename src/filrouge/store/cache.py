@@ -48,6 +48,8 @@ _FREE = _references_when_free()
 
 
 class _Entry:
+    """A stored event's text, and its decoded copies."""
+
     __slots__ = ("body", "copies", "size")
 
     def __init__(self, body: str) -> None:
