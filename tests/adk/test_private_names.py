@@ -162,7 +162,8 @@ async def test_a_plugin_wraps_the_model_and_can_tell_the_parts_of_a_request(stat
         async def before_model_callback(self, *, callback_context, llm_request):
             told.append(requests.leading_contents(llm_request, adk.invocation_of(callback_context)))
             for content in llm_request.contents:
-                relayed = (requests.relayed_text(content) or "").startswith("[other] said")
+                said = [requests.unfenced(p.text) for p in requests.relayed_parts(content) or ()]
+                relayed = said and said[0].startswith("[other] said") and "<<<" not in said[0]
                 transient = requests.is_transient(content, llm_request)
                 told.append("transient" if transient else "relayed" if relayed else "")
 

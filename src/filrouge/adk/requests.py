@@ -8,6 +8,8 @@ from google.adk.flows.llm_flows.base_llm_flow import BaseLlmFlow
 from google.adk.flows.llm_flows.context._fencing import (
     _INSTRUCTION_BEGIN,
     OTHER_AGENT_CONTEXT_PREAMBLE,
+    QUOTED_CONTENT_BEGIN,
+    QUOTED_CONTENT_END,
 )
 from google.adk.flows.llm_flows.core._finalizer import has_meaningful_content
 from google.adk.flows.llm_flows.prompt._instructions import _INSTRUCTION_PREAMBLE
@@ -78,6 +80,10 @@ def relayed_parts(content: types.Content) -> list[types.Part] | None:
     """For another author's event, which ADK retells as the user's: `[author] said: …`."""
     parts = content.parts or []
     return parts[1:] if len(parts) > 1 and parts[0].text == OTHER_AGENT_CONTEXT_PREAMBLE else None
+
+
+def unfenced(relayed_text: str) -> str:
+    return relayed_text.replace(f"{QUOTED_CONTENT_BEGIN}\n", "").replace(QUOTED_CONTENT_END, "")
 
 
 def model_of_summarizer(summarizer: LlmEventSummarizer) -> BaseLlm:
