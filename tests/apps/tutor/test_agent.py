@@ -61,6 +61,16 @@ async def test_a_learner_who_comes_back_is_greeted_in_their_theme(memory):
         assert told in reply
 
 
+@pytest.mark.parametrize("message", ["long time no see", "did you miss me?"])
+async def test_whatever_they_come_back_with_the_lesson_resumes_in_their_theme(memory, message):
+    async with Learner(memory, theme="sql") as ada:
+        await ada.play(1)
+    app = build_app(ScriptedModel(call("next_question", theme="python"), "Glad to see you."))
+    async with ConversationRunner(app, store=memory, user_id="ada") as conv:
+        assert "SQL query" in (await conv.turn(message)).response_text
+        assert (await conv.state())["theme"] == "sql"
+
+
 async def test_a_miss_is_explained_by_the_bank_then_by_the_model(memory):
     await add_gift(memory, "One? {=left ####By the door.}\n\nTwo? {=hush}")
     model = ScriptedModel("The door is there.", "It is on that side.")

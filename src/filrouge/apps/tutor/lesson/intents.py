@@ -80,7 +80,9 @@ _POLITE = _any(
     r"(i )?got it|i see|(that )?makes sense|(j'ai )?compris|je vois|understood|interesting",
 )
 _HELLO = _any(r"(hi|hello|hey|yo)( there| again)?|bonjour|bonsoir|salut|coucou|i'?m back")
-_GOOD_DAY = _any("good (morning|afternoon|evening)|back for more|me revoila|rebonjour")
+_GOOD_DAY = _any(
+    "good (morning|afternoon|evening)|back for more|me revoila|c'est (encore )?moi|rebonjour"
+)
 _CAN = r"((can|could|may|shall) (we|i|you)|let'?s|on( peut)?|je (veux|peux|voudrais)|peux-tu) "
 # These are the whole message, once its polite words are gone.
 _WHOLE: dict[Kind, re.Pattern[str]] = {
@@ -106,7 +108,8 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
     "resume": _any(
         rf"({_CAN})?(start|begin|go( on| ahead)?|continuer?|resume|carry on|keep going|commencer?)"
         r"( the lesson)?|commencons|continuons|reprenons|on reprend|on y va|allons-y|vas-y|allez",
-        r"c'est parti|(i'?m |je suis )?(ready|prete?)|yes|yeah|yep|sure|oui|ouais|no|non",
+        r"where (were we|was i|did (we|i) (stop|leave off))|ou en (etions-nous|etais-je)",
+        r"(on|j') ?en etai[ts] ou|c'est parti|(i'?m |je suis )?(ready|prete?)|yes|yeah|yep|sure|oui|ouais|no|non",
         rf"({_CAN})?((quiz|test|ask|teach) me|(interroge|teste|pose)z?-moi)( a| une)?( question)?",
         rf"({_CAN})?(repeat|repeter?|show( me)?|what was|back to)( the| la)?( question)?( again)?",
     ),

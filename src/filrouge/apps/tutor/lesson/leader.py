@@ -57,6 +57,7 @@ class Leader:
         self._reply = Reply(invocation, "en")
         self._reply.lang = tools.lang(self._reply.context)
         self._waiting: Waiting | None = None
+        self._is_back = False
 
     async def turn(self) -> Events:
         reply = self._reply
@@ -124,6 +125,7 @@ class Leader:
             return
         GREETED.set(reply.context, True)
         progress = self._tools.show_progress(reply.context)
+        self._is_back = bool(progress["themes"])
         if intent.kind == "progress" or (not progress["themes"] and self._goes_to_model(intent)):
             yield reply.event()
         else:
@@ -303,6 +305,9 @@ class Leader:
         defined = [text for text in defined if not (waiting and gives_away(text, waiting))]
         facts, last = self._facts(lang), await self._last()
         speech = tasks.chat(self._message, lang, facts, defined, waiting, last, asks=asks)
+        if PROGRESS.get(reply.context):  # a weak model would draw from another theme
+            speech.offered = ()
+            speech.allowed = tuple(name for name in speech.allowed if name != "next_question")
         # It may be an answer that was not understood, so it does not wait long for a reply.
         speech.hurried = bool(waiting) and not asks
         if not (speech.hurried and _is_recent(MODEL_FAILED_AT.get(reply.context))):
@@ -315,7 +320,8 @@ class Leader:
             yield reply.say("not_counted", "dim")
         elif not waiting and not is_open:
             drew = "next_question" in speech.results
-            if drew or not asks or (intent.kind == "greeting" and not speech.text):
+            is_unanswered = intent.kind == "greeting" and not speech.text
+            if drew or not asks or self._is_back or is_unanswered:
                 async for event in self._ask():
                     yield event
 
