@@ -109,7 +109,8 @@ _WHOLE: dict[Kind, re.Pattern[str]] = {
         rf"({_CAN})?(start|begin|go( on| ahead)?|continuer?|resume|carry on|keep going|commencer?)"
         r"( the lesson)?|commencons|continuons|reprenons|on reprend|on y va|allons-y|vas-y|allez",
         r"where (were we|was i|did (we|i) (stop|leave off))|ou en (etions-nous|etais-je)",
-        r"(on|j') ?en etai[ts] ou|c'est parti|(i'?m |je suis )?(ready|prete?)|yes|yeah|yep|sure|oui|ouais|no|non",
+        r"(on|j') ?en etai[ts] ou",
+        r"c'est parti|(i'?m |je suis )?(ready|prete?)|yes|yeah|yep|sure|oui|ouais|no|non",
         rf"({_CAN})?((quiz|test|ask|teach) me|(interroge|teste|pose)z?-moi)( a| une)?( question)?",
         rf"({_CAN})?(repeat|repeter?|show( me)?|what was|back to)( the| la)?( question)?( again)?",
     ),
