@@ -3,9 +3,8 @@
 import asyncio
 import logging
 import re
-import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,10 +18,9 @@ from google.genai import types
 from filrouge.apps.tutor.lesson import vetting
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
 from filrouge.apps.tutor.lesson.record import recap_of, text_of
-from filrouge.conversation.deadline import seconds_left, set_deadline
 from filrouge.errors import BudgetExceeded, FilrougeError, InvalidInput, ModelUnavailable
 from filrouge.kit.texts import Language
-from filrouge.models import model_failures
+from filrouge.models import model_failures, retry_within, seconds_left
 
 ASKED_SECONDS = 45.0
 UNASKED_SECONDS = 6.0
@@ -95,7 +93,7 @@ async def _attempt(
         while rounds <= _MOST_ROUNDS_OF_TOOLS:
             # Only the wait for the model is cut: a tool's call must get its result.
             async with asyncio.timeout_at(None if in_tool else deadline):
-                with model_failures(), _retrying_until(deadline):
+                with model_failures(), retry_within(deadline - asyncio.get_running_loop().time()):
                     event = await anext(run, None)
             if event is None:
                 break
@@ -116,17 +114,6 @@ async def _attempt(
     else:
         speech.fault = vetting.fault_in(text, speech.lang) or speech.check(text) or ""
     speech.text = "" if speech.fault else text
-
-
-@contextmanager
-def _retrying_until(deadline: float) -> Iterator[None]:
-    """A server that asks for a longer wait than the speech has is then not waited for at all."""
-    left, start = seconds_left(), time.monotonic()
-    set_deadline(deadline - asyncio.get_running_loop().time())
-    try:
-        yield
-    finally:
-        set_deadline(None if left is None else left - (time.monotonic() - start))
 
 
 def _note_failure(speech: Speech, error: Exception) -> None:
