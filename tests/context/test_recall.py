@@ -77,11 +77,17 @@ async def test_each_id_asked_about_has_its_passage():
     assert_remembers(model, "client2500 owes 17500")
 
 
-async def test_a_routine_message_recalls_nothing():
-    conv = talk(on(ScriptedModel(respond=ANSWER)), None, context_tokens=3000)
-    await chat(conv)
-    turn = await conv.turn("Explain point 99")
+@pytest.mark.parametrize("cut", [{"context_tokens": 3000}, {"window_events": 14}])
+async def test_a_repeated_form_recalls_nothing_but_hides_no_fact(cut):
+    model = ScriptedModel(respond="Why it would matter: " + ANSWER)
+    conv = talk(on(model), None, **cut)
+    await conv.turn("My zebra is named Bob")
+    for number in range(15):
+        await conv.turn(f"What is my zebra doing{number}?")
+        turn = await conv.turn(f"Why does topic{number} matter?")
     assert turn.left_out and not turn.recalled
+    turn = await conv.turn("What is my zebra called?")
+    assert [quotation.text for quotation in turn.recalled] == ["My zebra is named Bob"]
 
 
 async def test_compaction_is_cut_too_and_what_its_summary_lost_is_recalled(store):

@@ -85,7 +85,7 @@ class ContextBuilder(adk.ModelWrappingPlugin):
         if self._is_guarded(invocation):
             older = await self._older.take_back(request, invocation)
         else:
-            older = await self._older.find(request, invocation)
+            older = await self._older.find(invocation)
         answer_tokens = request.config.max_output_tokens
         message, is_typed = self._message(invocation)
         attempts = Attempts(

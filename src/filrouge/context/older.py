@@ -33,14 +33,14 @@ class OlderEvents:
         self._log, self._window = log, window
         self._found: dict[object, Older] = {}
 
-    async def find(self, request: LlmRequest, invocation: InvocationContext) -> Older:
+    async def find(self, invocation: InvocationContext) -> Older:
         sees_history = getattr(invocation.agent, "include_contents", None) == "default"
         is_ours = invocation.session is self._log.session and not invocation.isolation_scope
         if not (sees_history and is_ours and self._window.searched_before):
             return Older()
         message = text_of(invocation.user_content)
         if (key := (message, invocation.branch)) not in self._found:
-            self._found[key] = await self._search(query_for(message, request.contents), key[1])
+            self._found[key] = await self._search(query_for(message), key[1])
         return self._found[key]
 
     async def _search(self, words: list[str], branch: str | None) -> Older:
@@ -57,7 +57,7 @@ class OlderEvents:
 
     async def show_to_callbacks(self, request: LlmRequest, invocation: InvocationContext) -> None:
         """Add them whole, as one message, so that a guard can mask them as it does the history."""
-        if contents := (await self.find(request, invocation)).contents:
+        if contents := (await self.find(invocation)).contents:
             parts = [types.Part(text=_HEADING)]
             for content in contents:
                 parts += [types.Part(text=_SEPARATOR), *(content.model_copy(deep=True).parts or ())]
@@ -66,7 +66,7 @@ class OlderEvents:
 
     async def take_back(self, request: LlmRequest, invocation: InvocationContext) -> Older:
         """Take that message out again, and return what the callbacks have left of it."""
-        older = await self.find(request, invocation)
+        older = await self.find(invocation)
         for place in reversed(range(len(request.contents))) if older.events else ():
             groups: list[list[types.Part]] = [[]]
             for part in request.contents[place].parts or ():

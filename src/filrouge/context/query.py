@@ -1,6 +1,6 @@
 """The words of a message that recall looks for, and the ranking of what has them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from google.genai import types
@@ -10,7 +10,7 @@ from filrouge.events.words import text_of, words_of
 
 MAX_QUERY_WORDS = 32
 MAX_CANDIDATES = 15
-_ROUTINE_SAMPLE = 8
+_ROUTINE_SAMPLE = 100
 
 _TOO_COMMON = frozenset(
     words_of(
@@ -26,21 +26,23 @@ _TOO_COMMON = frozenset(
 )
 
 
-def _routine(message: str, history: Sequence[types.Content]) -> set[str]:
-    """The words that this message and nearly all the latest share, as in "Explain point 12".
+def routine_words(message: str, history: Sequence[types.Content]) -> dict[str, set[str]]:
+    """The words of a form that the user repeats, as in "Explain point 12", each with that form.
 
-    They say nothing of its subject, and would bring quotations to every turn.
+    They say nothing of the subject, and would bring quotations to every turn.
     """
-    texts = (text_of(content) for content in history[-50:] if opens_exchange(content))
-    latest = [text for text in texts if text != message][-_ROUTINE_SAMPLE:]
-    counts = Counter(word for text in latest for word in words_of(text[:1000]))
-    shared = {word for word, count in counts.items() if count >= max(len(latest) - 1, 3)}
-    return shared if shared <= set(words_of(message)) else set()
+    own = set(words_of(message))
+    texts = (text_of(content) for content in history[-_ROUTINE_SAMPLE:] if opens_exchange(content))
+    questions = [own.intersection(words_of(text[:1000])) for text in texts if text != message]
+    forms = {}
+    for word in own.intersection(query_for(message)):
+        if len(alike := [words for words in questions if word in words]) > 1:
+            forms[word] = own.intersection(*alike)
+    return {word: form for word, form in forms.items() if 2 * len(form) >= len(own)}
 
 
-def query_for(message: str, history: Sequence[types.Content]) -> list[str]:
-    ignored = _TOO_COMMON | _routine(message, history)
-    words = [word for word in words_of(message) if word not in ignored]
+def query_for(message: str) -> list[str]:
+    words = [word for word in words_of(message) if word not in _TOO_COMMON]
     half = MAX_QUERY_WORDS // 2  # in a long message, the question comes first or last
     return words if len(words) <= MAX_QUERY_WORDS else words[:half] + words[-half:]
 

@@ -11,8 +11,9 @@ from google.genai import types
 
 from filrouge.adk.requests import relayed_parts
 from filrouge.context.fitting import Fitted
+from filrouge.context.layout import opens_exchange
 from filrouge.context.older import Older
-from filrouge.context.query import best_first, query_for
+from filrouge.context.query import best_first, query_for, routine_words
 from filrouge.context.tokens import contents_tokens
 from filrouge.events.words import searchable_text, words_of
 from filrouge.folding import fold
@@ -105,9 +106,14 @@ def recall(message: str, fitted: Fitted, older: Older, window: Sequence[Event]) 
     """The best passages of the older events and of the hidden contents, oldest first."""
     if not (older.events or fitted.hidden) or not window:
         return []
-    words = list(older.counts) or query_for(message, fitted.history)
+    words = query_for(message)
     texts = [*map(searchable_text, older.contents), *map(_text, fitted.hidden)]
     found = [{word: _occurrences(word, folded) for word in words} for folded in map(fold, texts)]
+    is_users = [*(e.author == "user" for e in older.events), *map(opens_exchange, fitted.hidden)]
+    for word, form in routine_words(message, fitted.history).items():
+        for index, counts in enumerate(found):  # it counts only where the user said something else
+            if counts[word] and (not is_users[index] or form <= set(words_of(texts[index][:1000]))):
+                counts[word] = 0
     matches = [[place for place, counts in enumerate(found) if counts[word]] for word in words]
     totals = [
         older.counts.get(word, 0) + sum(place >= len(older.events) for place in places) or 1
