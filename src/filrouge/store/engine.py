@@ -29,7 +29,7 @@ from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
-_KEYS = f"SELECT 'key', key, version, value, writer, 0, 0, 0 FROM filrouge_keys WHERE {_SCOPE}"
+_KEYS = f"SELECT 'key', key, version, value, written_by, 0, 0, 0 FROM filrouge_keys WHERE {_SCOPE}"
 # One statement, so that the position, the keys and the receipts are of one moment.
 _LOAD = f"""
     SELECT 'session' AS kind, '' AS name, last_seq AS number, marks AS body, '' AS writer,

@@ -81,8 +81,8 @@ async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: A
         )
         if user != cursor.address.user_id:  # each conversation is its own user
             await tx.execute(
-                "INSERT INTO filrouge_keys SELECT app_name, ?, session_id, key, version, writer,"
-                f" value FROM filrouge_keys WHERE {_SCOPE}",
+                "INSERT INTO filrouge_keys SELECT app_name, ?, session_id, key, version,"
+                f" written_by, value FROM filrouge_keys WHERE {_SCOPE}",
                 user,
                 *cursor.address.scope(Scope.USER),
             )

@@ -15,8 +15,8 @@ class KeyLogEntry(NamedTuple):
 
     key: str
     written: float
-    by_user: str
-    by_session: str
+    from_user: str
+    from_session: str
     seq: int
     agent: str | None
     tool: str | None
@@ -47,13 +47,13 @@ async def settle_scope(
     that no event wrote dates from `start` (a time and a position), and a last entry mends the rest.
     """
     rows = await tx.fetch(
-        "SELECT key, value, writer FROM filrouge_keys"
+        "SELECT key, value, written_by FROM filrouge_keys"
         " WHERE app_name = ? AND user_id = ? AND session_id = ?",
         *owner,
     )
     now = {row["key"]: row["value"] for row in rows}
     # Others may use a shared key here already. A conversation's keys must follow its events.
-    theirs = {row["key"] for row in rows if row["writer"] != IMPORTER and not owner.session_id}
+    theirs = {row["key"] for row in rows if row["written_by"] != IMPORTER and not owner.session_id}
 
     def from_state(keys: Iterable[str], written: float, seq: int) -> list[KeyLogEntry]:
         origin = (written, owner.user_id, owner.session_id, seq, None, IMPORTER)
@@ -80,7 +80,8 @@ async def settle_scope(
         await tx.execute_many(
             "INSERT INTO filrouge_keys VALUES (?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (app_name, user_id, session_id, key) DO UPDATE"
-            " SET version = excluded.version, writer = excluded.writer, value = excluded.value",
+            " SET version = excluded.version, written_by = excluded.written_by,"
+            " value = excluded.value",
             [(*owner, key, version, IMPORTER, now[key]) for key, version in latest.items()],
         )
     return list(latest), sorted(k for k in theirs & state.texts.keys() if now[k] != state.texts[k])

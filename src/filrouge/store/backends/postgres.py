@@ -92,6 +92,7 @@ def _payload(change: Change, attempt: str | None) -> str:
     scopes = sorted(exclusive.union(map(scope_of, change.reads)))
     fields: dict[str, Any] = {
         "locks": [(lock_id(*address.scope(scope)), scope in exclusive) for scope in scopes],
+        "format": FORMAT_VERSION,
         "token": change.token,
         "create": change.create or None,
         "volatile": not change.durable or None,

@@ -18,7 +18,8 @@ from filrouge.store.database import (
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 _FRESH_KEYS = " UNION ALL ".join(
-    [f"SELECT key, version, value, writer FROM filrouge_keys WHERE {_SCOPE} AND version > ?"] * 3
+    [f"SELECT key, version, value, written_by FROM filrouge_keys WHERE {_SCOPE} AND version > ?"]
+    * 3
 )
 
 
@@ -188,7 +189,8 @@ def _write_keys(db: Connection, change: Change, last_seq: int) -> None:
         version += 1
         db.execute(
             "INSERT INTO filrouge_keys VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-            " SET version = excluded.version, writer = excluded.writer, value = excluded.value",
+            " SET version = excluded.version, written_by = excluded.written_by,"
+            " value = excluded.value",
             (*place, version, tool or agent, value),
         )
         origin = (time.time(), *change.address[1:], seq or last_seq, agent, tool)

@@ -5,17 +5,21 @@ from importlib.resources import files
 from filrouge.errors import StoreUnavailable
 from filrouge.store.database import Dialect
 
-# Version N is NNN_common.sql, then NNN_<dialect>.sql; either may be absent.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def scripts_after(version: int, dialect: Dialect) -> list[str]:
-    paths = (
-        files(__name__) / f"{number:03}_{part}.sql"
-        for number in range(version + 1, FORMAT_VERSION + 1)
-        for part in ("common", dialect)
-    )
-    return [path.read_text("utf-8") for path in paths if path.is_file()]
+    """Format N is the files `NNN[_topic]_common.sql` and `NNN[_topic]_<dialect>.sql`.
+
+    They run in the order of their names, in one transaction.
+    """
+    endings = "_common.sql", f"_{dialect}.sql"
+    paths = sorted(files(__name__).iterdir(), key=lambda path: path.name)
+    return [
+        path.read_text("utf-8")
+        for path in paths
+        if path.name.endswith(endings) and version < int(path.name[:3]) <= FORMAT_VERSION
+    ]
 
 
 def refuse_newer(what: str, version: int, known: int = FORMAT_VERSION) -> None:

@@ -41,8 +41,8 @@ def changes_in(log: Iterable[Row]) -> list[KeyChange]:
                 previous=decode_value(latest.get(place)),
                 deleted=row["value"] is None,
                 timestamp=row["written"],
-                user_id=row["by_user"] or None,
-                session_id=row["by_session"] or None,
+                user_id=row["from_user"] or None,
+                session_id=row["from_session"] or None,
                 agent=row["agent"],
                 tool=row["tool"],
             )

@@ -17,7 +17,7 @@ from filrouge.store.queries.schemas import stored_schemas
 from filrouge.store.queries.usage import USAGE_COUNTS
 
 _MINE = "app_name = ? AND user_id = ?"
-_SHARED = "app_name = ? AND user_id = '' AND by_user = ?"
+_SHARED = "app_name = ? AND user_id = '' AND from_user = ?"
 
 
 def _owner(app_name: str, user_id: str) -> tuple[str, str]:
@@ -31,7 +31,7 @@ async def apps_of_user(db: Database, user_id: str) -> list[str]:
         tables = ["filrouge_sessions", "filrouge_keys", "filrouge_usage"]
         tables += [table for schema in await stored_schemas(tx) for table in schema.user_rows]
         places = [f"{table} WHERE {where}" for table in tables]
-        places.append("filrouge_key_log WHERE user_id = '' AND by_user = ?")
+        places.append("filrouge_key_log WHERE user_id = '' AND from_user = ?")
         query = " UNION ".join(f"SELECT app_name FROM {place}" for place in places)
         return sorted(row["app_name"] for row in await tx.fetch(query, *args * len(places)))
 
@@ -101,7 +101,7 @@ async def _disown_app_keys(tx: Transaction, owner: tuple[str, str]) -> list[str]
         *owner,
     )
     kept = await tx.fetch(
-        f"UPDATE filrouge_key_log SET by_user = '', by_session = '', seq = 0 WHERE {_SHARED}"
+        f"UPDATE filrouge_key_log SET from_user = '', from_session = '', seq = 0 WHERE {_SHARED}"
         " RETURNING key, value",
         *owner,
     )
