@@ -13,7 +13,7 @@ from filrouge.errors import ConfigurationError
 from filrouge.kit.options import conversation_options
 from filrouge.kit.terminal import say
 from filrouge.kit.texts import choose_language
-from filrouge.server.config import MEGABYTE, Config, Limits
+from filrouge.server.config import MEGABYTE, Config, Limits, OpenID, is_loopback
 
 _DEFAULT = Limits()
 _HOST = r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(:[0-9]+)?"
@@ -74,9 +74,28 @@ def _number(name: str, default: float | None, text: str) -> Callable[[Any], Any]
     callback=_networks,
     help="The address or network of that proxy. Repeatable.",
 )
+@click.option(
+    "--admin-header",
+    metavar="NAME=VALUE",
+    help="A header in which that proxy lists the user's groups, and the admins' group.",
+)
+@click.option("--oidc-issuer", metavar="URL", help="Take this OpenID Connect issuer's JWTs.")
+@click.option("--oidc-audience", metavar="NAME", help="The `aud` that they must have.")
+@click.option("--oidc-user-claim", metavar="NAME", help="The user's id in them. Default: sub.")
+@click.option("--oidc-admin-claim", metavar="NAME=VALUE", help="What makes their user an admin.")
+@click.option(
+    "--admin",
+    multiple=True,
+    metavar="USER",
+    help="An admin among the users that the proxy or the issuer names. Repeatable.",
+)
 @_number("--max-body-mb", _DEFAULT.body_bytes // MEGABYTE, "A JSON body.")
 @_number("--max-upload-mb", _DEFAULT.upload_bytes // MEGABYTE, "One file.")
 @_number("--max-stored-mb", _DEFAULT.stored_bytes // MEGABYTE, "A user's files in one app.")
+@_number("--max-history-mb", _DEFAULT.history_bytes // MEGABYTE, "Their events and keys there.")
+@_number("--max-conversations", _DEFAULT.conversations, "Their conversations there.")
+@_number("--max-conversation-mb", _DEFAULT.conversation_bytes // MEGABYTE, "One conversation.")
+@_number("--max-state-mb", _DEFAULT.state_bytes // MEGABYTE, "Session keys loaded for a user.")
 @_number("--max-queue", _DEFAULT.conversation_queue, "Turns under way in one conversation.")
 @_number("--rate", _DEFAULT.requests_per_minute, "A user's requests in a minute.")
 @_number("--timeout", _DEFAULT.turn_seconds, "Seconds for a turn, with its wait.")
@@ -93,7 +112,6 @@ def command(port: int, workers: int, user: str, **options: Any) -> None:
     if config.db in (":memory:", "sqlite://", "sqlite:///:memory:"):
         raise click.UsageError("The server needs a database on disk: give --db a path or a URL.")
     from filrouge.server import running
-    from filrouge.server.access import is_loopback
     from filrouge.server.app import create_app
 
     running.configure_logs()
@@ -112,7 +130,7 @@ def command(port: int, workers: int, user: str, **options: Any) -> None:
                 say("This is plain HTTP on the network: put a TLS proxy in front of it.")
             if secret:
                 say(f"Sign in as {user}: {url}/#token={secret}")
-            elif not config.identity_header:
+            elif not (config.identity_header or config.openid):
                 say("To sign in, make a token: filrouge token create USER")
 
         running.serve(app, config, listener, workers, announce)
@@ -139,16 +157,28 @@ _OPTIONS_OF = {each.name: _add_options(each) for each in application.installed()
 def _config(**options: Any) -> Config:
     if bool(options["identity_header"]) != bool(options["trusted_proxy"]):
         raise click.UsageError("--identity-header and --trusted-proxy go together.")
+    if (groups := options["admin_header"]) is not None:
+        if not options["identity_header"]:
+            raise click.UsageError("--admin-header needs --identity-header.")
+        if not all(groups.partition("=")):
+            raise click.UsageError("Write --admin-header as NAME=VALUE, such as X-Groups=staff.")
+    if options["admin"] and not (options["identity_header"] or options["oidc_issuer"]):
+        raise click.UsageError(
+            "--admin needs --identity-header or --oidc-issuer. "
+            "For a token, use `filrouge token create USER --admin`."
+        )
     if not options["host"].strip():
         raise click.UsageError("--host is empty. To listen on every address, give 0.0.0.0.")
     caps = {f"{scope}_per_day": options[f"{scope}_tokens_per_day"] for scope in ("user", "app")}
-    as_given = ("db", "folders", "only", "host", "identity_header", "model")
+    as_given = ("db", "folders", "only", "host", "identity_header", "admin_header", "model")
     return Config(
         **{name: options[name] for name in as_given},
         context_tokens=options["context_tokens"],
         allowed_hosts=options["allow_host"],
         allowed_origins=options["allow_origin"],
         trusted_proxies=options["trusted_proxy"],
+        openid=_openid(options),
+        admins=options["admin"],
         lang=choose_language(options["lang"]),
         application_options={
             name: {key: options[key] for key in keys} for name, keys in _OPTIONS_OF.items()
@@ -158,11 +188,23 @@ def _config(**options: Any) -> Config:
             body_bytes=options["max_body_mb"] * MEGABYTE,
             upload_bytes=options["max_upload_mb"] * MEGABYTE,
             stored_bytes=options["max_stored_mb"] * MEGABYTE,
+            history_bytes=options["max_history_mb"] * MEGABYTE,
+            conversations=options["max_conversations"],
+            conversation_bytes=options["max_conversation_mb"] * MEGABYTE,
+            state_bytes=options["max_state_mb"] * MEGABYTE,
             requests_per_minute=options["rate"],
             conversation_queue=options["max_queue"],
             turn_seconds=options["timeout"],
         ),
     )
+
+
+def _openid(options: dict[str, Any]) -> OpenID | None:
+    names = ("issuer", "audience", "user_claim", "admin_claim")
+    given = {name: value for name in names if (value := options[f"oidc_{name}"]) is not None}
+    if given and not {"issuer", "audience"} <= given.keys():
+        raise click.UsageError("Give both --oidc-issuer and --oidc-audience.")
+    return OpenID(**given) if given else None
 
 
 async def _first_token(config: Config, user: str) -> str | None:
@@ -171,6 +213,6 @@ async def _first_token(config: Config, user: str) -> str | None:
     from filrouge.server import tokens
 
     async with Store(config.db) as store:
-        if await tokens.ever_created(store) or config.identity_header:
+        if await tokens.ever_created(store) or config.identity_header or config.openid:
             return None
         return (await tokens.create(store, user))[1]

@@ -11,7 +11,7 @@ from filrouge.conversation import ConversationRunner
 from filrouge.kit.tables import TableOptions
 from filrouge.store import Store
 
-__all__ = ["StoredFile", "StoredFiles", "TheUser", "Upload", "Uploads"]
+__all__ = ["StoredFile", "StoredFiles", "TheAdmin", "TheUser", "Upload", "Uploads"]
 
 State = dict[str, Any]
 
@@ -38,6 +38,17 @@ async def _user(
 
 TheUser = Annotated[_User, fastapi.Depends(_user)]
 """A route's parameter: the user whom `{user_id}` names. Others get 403, except an admin."""
+
+
+async def _admin(request: fastapi.Request) -> _User:
+    if not request.state.is_admin:
+        raise fastapi.HTTPException(403, "Only an admin may do this.")
+    admin: _User = request.state.reach_user(request.state.caller_id)
+    return admin
+
+
+TheAdmin = Annotated[_User, fastapi.Depends(_admin)]
+"""A route's parameter: the caller, who must be an admin. Others get 403."""
 
 
 @dataclass(frozen=True)

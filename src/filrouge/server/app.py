@@ -1,8 +1,8 @@
 """The ASGI application."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import AsyncIterator, Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -12,20 +12,19 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse
 from starlette.routing import compile_path
-from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 
 from filrouge.server import shapes
-from filrouge.server.access import Access
+from filrouge.server.access import HOST_SCOPE, Access, Identify
 from filrouge.server.config import Config
 from filrouge.server.loading import load_served
 from filrouge.server.refusals import not_found, refusal_for
-from filrouge.server.request_guard import RequestGuard
+from filrouge.server.request_guard import RequestGuard, route_path
 from filrouge.server.resources import Server
 from filrouge.server.routes import about, files, memory, sessions, turns
 from filrouge.server.routes.common import guard_for
 from filrouge.server.served import ServedApp
-
-STATIC = Path(__file__).parent / "static"
+from filrouge.server.static_files import STATIC, PageFiles
 
 _ROUTERS = [each.router for each in (turns, about, sessions, memory, files)]
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -34,8 +33,23 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 
-class _Api(FastAPI):
-    """FastAPI, with the bearer token in its OpenAPI document."""
+class Api(FastAPI):
+    """The API and the page, which run alone or mounted in another application."""
+
+    @contextlib.asynccontextmanager
+    async def lifespan(self, host: object = None) -> AsyncIterator[None]:
+        """For the host's `lifespan`: checks the database first, and lets the turns finish last."""
+        async with self.state.server.running():
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            self.state.server.start_unless_running()
+            scope[HOST_SCOPE] = dict(scope)
+            # Behind a proxy that strips its prefix, `root_path` has it and `path` does not.
+            if not scope["path"].startswith(scope.get("root_path", "")):
+                scope["path"] = scope.get("app_root_path", scope["root_path"]) + scope["path"]
+        await super().__call__(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
         spec = super().openapi()
@@ -47,9 +61,11 @@ class _Api(FastAPI):
         return spec
 
 
-def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> FastAPI:
+def create_app(
+    config: Config, apps: Mapping[str, ServedApp] | None = None, identify: Identify | None = None
+) -> Api:
     server = Server(config, load_served(config) if apps is None else apps)
-    app = _Api(
+    app = Api(
         title="filrouge",
         version=version("filrouge"),
         lifespan=lambda _: server.running(),
@@ -70,10 +86,11 @@ def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> F
             app.include_router(served.routes, prefix=prefix, dependencies=guards, tags=[name])
             app.state.routers.append((prefix, served.routes))
         if served.web:
-            app.mount(f"/static/js/apps/{name}", StaticFiles(directory=served.web))
+            app.mount(f"/static/js/apps/{name}", PageFiles(directory=served.web))
     app.add_route("/", _page, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=STATIC, check_dir=False))
-    app.add_middleware(RequestGuard, access=Access(config, server.store), limits=config.limits)
+    app.mount("/static", PageFiles(directory=STATIC, check_dir=False))
+    access = Access(config, server.store, identify)
+    app.add_middleware(RequestGuard, access=access, limits=config.limits)
     if config.allowed_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -88,7 +105,7 @@ def create_app(config: Config, apps: Mapping[str, ServedApp] | None = None) -> F
 async def _page(request: Request) -> Response:
     if not (STATIC / "index.html").is_file():
         raise not_found("This installation has no web page.")
-    return FileResponse(STATIC / "index.html")
+    return FileResponse(STATIC / "index.html", media_type="text/html")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -100,7 +117,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
             for route in router.routes
             if isinstance(route, APIRoute)
         ]
-        path = next((path for path, _ in routes if path.match(request.scope["path"])), None)
+        path = next((path for path, _ in routes if path.match(route_path(request.scope))), None)
         methods = {method for each, allowed in routes if each == path for method in allowed}
         response.headers["Allow"] = ", ".join(sorted(methods or {"GET", "HEAD"}))
     return response

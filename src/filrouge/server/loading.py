@@ -1,5 +1,6 @@
 """Loading what a server offers: the installed applications, and the operator's agent folders."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +32,7 @@ _ENTRY_FILES = ("agent.py", "root_agent.yaml")
 def load_served(config: Config) -> dict[str, ServedApp]:
     """Runs the code of the agent folders."""
     declared = {each.name: each for each in installed()}
-    served = [_from_folder(each) for path in config.folders for each in _agent_folders(Path(path))]
+    served = [each for path in config.folders for each in from_folders(path)]
     known = [*sorted(declared), *(each.name for each in served)]
     if unknown := set(config.only) - set(known):
         raise InvalidInput(f"--only {min(unknown)}: the applications are {', '.join(known)}.")
@@ -41,7 +42,7 @@ def load_served(config: Config) -> dict[str, ServedApp]:
     served = [each for each in served if each.name in wanted]
     model = choose_model(config.model)
     for each in served:
-        _lend(model, each.app)
+        lend(model, each.app)
     for name in filter(declared.__contains__, wanted):
         try:
             served.append(from_declaration(declared[name], model, config))
@@ -70,7 +71,7 @@ def from_declaration(declared: Application, model: BaseLlm | None, config: Confi
     return ServedApp(
         declared.name,
         guarded_app(app),
-        client_tools=tuple(map(_name_of, load(declared.client_tools))),
+        client_tools=tuple(map(name_of, load(declared.client_tools))),
         client_keys=tuple(keys),
         key_choices=keys,
         bundled=True,
@@ -82,6 +83,10 @@ def from_declaration(declared: Application, model: BaseLlm | None, config: Confi
         web=declared.web,
         on_delete=load(declared.on_delete),
     )
+
+
+def from_folders(path: str | os.PathLike[str]) -> list[ServedApp]:
+    return [_from_folder(each) for each in _agent_folders(Path(path))]
 
 
 def _agent_folders(path: Path) -> list[Path]:
@@ -130,15 +135,15 @@ def _listed(modules: list[ModuleType], name: str) -> tuple[str, ...] | None:
             continue
         if not isinstance(items, list | tuple | set | frozenset):
             raise InvalidInput(f"{name} in {module.__file__} must be a list of names.")
-        return tuple(_name_of(item) for item in items)
+        return tuple(name_of(item) for item in items)
     return None
 
 
-def _name_of(item: object) -> str:
+def name_of(item: object) -> str:
     return str(getattr(item, "name", None) or getattr(item, "__name__", item))
 
 
-def _lend(model: BaseLlm | None, app: App) -> None:
+def lend(model: BaseLlm | None, app: App) -> None:
     """Agents that name no model get the server's. A sub-agent inherits its parent's."""
     assert app.root_agent
     for node in nodes_in(app.root_agent) if model else ():

@@ -7,8 +7,8 @@ from collections.abc import Callable, Coroutine, Hashable, Iterator
 from typing import Any, TypeVar
 
 from filrouge.server.config import Limits
+from filrouge.server.identity import Identity
 from filrouge.server.refusals import Refusal, refusal_for, too_many
-from filrouge.server.tokens import Identity
 from filrouge.store import Address
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class TurnQueue:
         with contextlib.ExitStack() as stack:
             hold = stack.enter_context
             hold(self.place(address, limits.conversation_queue, "turns of this conversation"))
-            if not who.admin:
+            if not who.back_end:
                 hold(self.place(who, limits.user_queue, "of your turns"))
             hold(self.place(None, limits.server_queue, "turns"))
             places = stack.pop_all()

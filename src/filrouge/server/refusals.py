@@ -14,7 +14,13 @@ from filrouge import errors
 
 log = logging.getLogger("filrouge.server")
 
-_CODES = {403: "forbidden", 404: "not_found", 405: "method_not_allowed", 409: "conflict"}
+_CODES = {
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+}
 _KNOWN: list[tuple[type[Exception], int, str]] = [
     (errors.InvalidInput, 400, "invalid_input"),
     (SessionNotFoundError, 404, "not_found"),
@@ -42,6 +48,15 @@ class Refusal(Exception):
         return JSONResponse({"detail": self.detail, "code": self.code}, self.status, self.headers)
 
 
+def unauthorized(detail: str) -> Refusal:
+    return Refusal(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+
+
+def expired() -> Refusal:
+    challenge = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
+    return Refusal(401, "token_expired", "This token has expired.", challenge)
+
+
 def forbidden(detail: str) -> Refusal:
     return Refusal(403, "forbidden", detail)
 
@@ -63,7 +78,7 @@ def refusal_for(error: BaseException) -> Refusal:
         return Refusal(422, "invalid_request", "; ".join(faults))
     if isinstance(error, HTTPException):
         code = _CODES.get(error.status_code)
-        return Refusal(error.status_code, code or "invalid_input", error.detail, error.headers)
+        return Refusal(error.status_code, code or "invalid_input", str(error.detail), error.headers)
     for kind, status, name in _KNOWN:
         if isinstance(error, kind):
             return Refusal(status, name, str(error))

@@ -1,6 +1,7 @@
 """What every request passes before it reaches a route."""
 
 import asyncio
+import contextlib
 import re
 
 import pydantic_core
@@ -11,8 +12,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from filrouge.server.access import Access
 from filrouge.server.config import Limits
 from filrouge.server.refusals import Refusal, refusal_for
+from filrouge.server.shares import Place, Shares
 
 SILENCE_SECONDS = 30
+BODY_SECONDS = 900
+SLICE_BYTES = 256 * 1024
 
 _PUBLIC = re.compile(r"/|/health|/openapi\.json|/favicon\.ico|/static/.*")
 _UPLOAD = re.compile(r"/apps/[^/]+/users/[^/]+/sessions/[^/]+/uploads")
@@ -27,45 +31,47 @@ _HEADERS = {
 }
 
 
+def route_path(scope: Scope) -> str:
+    """The path without the prefix that the application is mounted under."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
+
+
 class RequestGuard:
-    """The middleware that signs a caller in, bounds the body and adds the security headers."""
+    """The middleware that signs a caller in, and bounds their request and its answer."""
 
     def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
         self._app, self._access, self._limits = app, access, limits
+        self._shares = Shares(limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        public, started = _PUBLIC.fullmatch(scope["path"]), False
-
-        async def send_guarded(message: Message) -> None:
-            nonlocal started
-            if message["type"] == "http.response.start":
-                started, headers = True, MutableHeaders(scope=message)
-                headers["Cache-Control"] = "no-cache" if public else "no-store"
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
+        public = _PUBLIC.fullmatch(route_path(scope))
+        answer = _Answer(send, "no-cache" if public else "no-store")
         try:
-            self._access.check_source(Headers(scope=scope))
-            if not public:
-                receive = await self._admit(scope, receive)
-            await self._app(scope, receive, send_guarded)
+            with contextlib.ExitStack() as stack:
+                self._access.check_source(Headers(scope=scope))
+                if not public:
+                    who = scope.setdefault("state", {})["who"] = await self._access.identify(scope)
+                    answer.place = stack.enter_context(self._shares.place(who))
+                    receive = await self._admit(scope, receive, answer.place)
+                await self._app(scope, receive, answer.send)
         except ClientDisconnect:
             return
         except Exception as error:
-            if started:
+            if answer.abandoned:
+                return
+            if answer.started:
                 raise
-            await refusal_for(error).response()(scope, receive, send_guarded)
+            answer.place = None
+            await refusal_for(error).response()(scope, receive, answer.send)
 
-    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
-        headers, (peer, _) = Headers(scope=scope), scope.get("client") or ("", 0)
-        who = await self._access.identify(headers, peer)
-        self._access.count_request(who)
-        scope.setdefault("state", {})["who"] = who
-        if _UPLOAD.fullmatch(scope["path"]):
+    async def _admit(self, scope: Scope, receive: Receive, place: Place) -> Receive:
+        headers = Headers(scope=scope)
+        if scope["method"] == "POST" and _UPLOAD.fullmatch(route_path(scope)):
             return _bounded(headers, receive, self._limits.upload_bytes)
+        await place.take_slot_or_refuse()
         body = await Request(scope, _bounded(headers, receive, self._limits.body_bytes)).body()
         if body:
             _check_json(headers, body)
@@ -77,19 +83,57 @@ class RequestGuard:
         return replay
 
 
+class _Answer:
+    """One answer on its way out: it gets the security headers, and goes as fast as it is read."""
+
+    def __init__(self, send: Send, caching: str) -> None:
+        self._send, self._caching = send, caching
+        self.place: Place | None = None
+        self.started = self.abandoned = False
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            await self._start(MutableHeaders(scope=message))
+        if message["type"] != "http.response.body":
+            return await self._send(message)
+        # The server would copy a whole body to its buffer, and keep it for a client that sleeps.
+        body, more = message.get("body", b""), message.get("more_body", False)
+        for start in range(0, len(body) or 1, SLICE_BYTES):
+            goes_on = more or start + SLICE_BYTES < len(body)
+            piece = body[start : start + SLICE_BYTES]
+            try:
+                async with asyncio.timeout(SILENCE_SECONDS):
+                    await self._send({**message, "body": piece, "more_body": goes_on})
+            except TimeoutError:
+                self.abandoned = True
+                raise ClientDisconnect from None
+            if goes_on:
+                await asyncio.sleep(0)  # a fast reader would else keep the event loop
+
+    async def _start(self, headers: MutableHeaders) -> None:
+        self.started, headers["Cache-Control"] = True, self._caching
+        for name, value in _HEADERS.items():
+            headers.setdefault(name, value)
+        if self.place and headers.get("content-type", "").startswith("text/event-stream"):
+            self.place.free_slot()
+        elif self.place:
+            await self.place.take_slot()
+
+
 def _bounded(headers: Headers, receive: Receive, limit: int) -> Receive:
     too_large = Refusal(413, "too_large", f"The body is over the limit of {limit:,} bytes.")
     if int(headers.get("content-length", 0)) > limit:
         raise too_large
-    size = 0
+    size, now = 0, asyncio.get_running_loop().time
+    deadline = now() + BODY_SECONDS
 
     async def receive_bounded() -> Message:
         nonlocal size
         try:
-            async with asyncio.timeout(SILENCE_SECONDS):
+            async with asyncio.timeout_at(min(now() + SILENCE_SECONDS, deadline)):
                 message = await receive()
         except TimeoutError:
-            raise Refusal(408, "request_timeout", "The body stopped arriving.") from None
+            raise Refusal(408, "request_timeout", "The body stopped, or took too long.") from None
         size += len(message.get("body", b""))
         if size > limit:
             raise too_large

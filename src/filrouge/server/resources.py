@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 import hashlib
 import json
 import os
@@ -21,11 +22,12 @@ from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
 from filrouge.server.files import Files
+from filrouge.server.identity import Identity
 from filrouge.server.queueing import TurnQueue
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
 from filrouge.server.schema import SERVER
 from filrouge.server.served import ServedApp
-from filrouge.server.tokens import Identity
+from filrouge.server.shares import step_aside
 from filrouge.store import Address, ConversationLog, Store, StoredSession, address_of
 from filrouge.store.admin import Admin
 
@@ -48,23 +50,42 @@ class Server:
         self.artifacts = Artifacts(self.files)
         self.uploads = {name: a.uploads(self.files) for name, a in apps.items() if a.uploads}
         self.queue = TurnQueue(config.limits)
+        self._lifespans = 0
+        self._keeper: asyncio.Task[None] | None = None
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with contextlib.AsyncExitStack() as stack:
-            await stack.enter_async_context(self.store)
+        async with self._open():
             async with SERVER.transaction(self.store, read_only=True):
                 pass  # migrates
+            yield
+
+    def start_unless_running(self) -> None:
+        """A mounted application gets no lifespan: it stays open until its event loop ends."""
+
+        async def keep_open() -> None:
+            async with self._open():
+                await asyncio.Event().wait()
+
+        if not self._lifespans and (self._keeper is None or self._keeper.done()):
+            self._keeper = asyncio.create_task(keep_open(), context=contextvars.Context())
+
+    @contextlib.asynccontextmanager
+    async def _open(self) -> AsyncIterator[None]:
+        async with contextlib.AsyncExitStack() as stack:
+            await stack.enter_async_context(self.store)
             for served in self.apps.values():
                 # The last conversation to close on an agent closes its toolsets.
                 stack.push_async_callback(ConversationRunner(served.app, store=self.store).close)
             sweeper = asyncio.create_task(self._sweep_regularly())
+            self._lifespans += 1
             try:
                 yield
             finally:
                 sweeper.cancel()
                 await asyncio.wait([sweeper])
                 await self.queue.drain()
+                self._lifespans -= 1
 
     async def sweep(self) -> None:
         """Drop the files of conversations and users that were deleted from elsewhere."""
@@ -191,6 +212,7 @@ class Conversation:
                 with model_failures():
                     return await work(runner)
 
+        step_aside()
         return self.server.queue.start(self.who, self.address, run)
 
     async def run(self, work: Callable[[ConversationRunner], Awaitable[T]]) -> T:

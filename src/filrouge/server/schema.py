@@ -21,7 +21,8 @@ SERVER = Schema(
             f"""CREATE TABLE server_chunks ({_OWNED}, file_id TEXT NOT NULL,
                 position BIGINT NOT NULL, base64 TEXT NOT NULL,
                 PRIMARY KEY (app_name, user_id, file_id, position))""",
-        ]
+        ],
+        ["ALTER TABLE server_tokens ADD COLUMN expires DOUBLE PRECISION"],
     ],
     tables=_TABLES,
     user_rows=[UserRows(table) for table in _TABLES],

@@ -14,8 +14,8 @@ from filrouge.check.source import ANY
 from filrouge.errors import InvalidInput, InvalidState
 from filrouge.events.values import encode_value
 from filrouge.kit.server import Uploads
+from filrouge.server.identity import Identity
 from filrouge.server.refusals import forbidden
-from filrouge.server.tokens import Identity
 
 
 @dataclass(frozen=True)

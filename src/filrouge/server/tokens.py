@@ -7,21 +7,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from filrouge.errors import InvalidInput
-from filrouge.events.values import check_name
+from filrouge.server.identity import Identity, check_user
+from filrouge.server.refusals import expired, unauthorized
 from filrouge.server.schema import SERVER
 from filrouge.store import Store
 
 # A token opens every application. No app can have this name.
 TOKENS_APP = "filrouge.server"
 _PREFIX = "flr_"
-
-
-@dataclass(frozen=True)
-class Identity:
-    """A signed-in caller."""
-
-    user: str
-    admin: bool = False
+# A server from before tokens could expire refuses this prefix, so it cannot take one for ever.
+_EXPIRING = "flx_"
 
 
 @dataclass(frozen=True)
@@ -32,36 +27,32 @@ class Token:
     user: str
     admin: bool
     created: str
-
-
-def check_user(user: str) -> str:
-    """A user's id is one segment of a URL's path."""
-    check_name("user id", user)
-    if "/" in user or user in (".", "..") or user != user.strip() or not user.isprintable():
-        raise InvalidInput(
-            f"The user id {user!r:.80} cannot be part of a URL: it must be printable, "
-            "with no / and no space at either end."
-        )
-    return user
+    expires: str | None
 
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _token(id: str, user_id: str, admin: int, created: float) -> Token:
-    when = datetime.fromtimestamp(created, UTC).isoformat(timespec="seconds")
-    return Token(id, user_id, bool(admin), when)
+def _token(id: str, user_id: str, admin: int, created: float, expires: float | None) -> Token:
+    return Token(id, user_id, bool(admin), _date(created), _date(expires) if expires else None)
 
 
-async def create(store: Store, user: str, *, admin: bool = False) -> tuple[Token, str]:
-    """The token, and its secret, which cannot be read again."""
-    secret = _PREFIX + secrets.token_urlsafe(32)
-    row = secrets.token_hex(6), check_user(user), int(admin), time.time()
+def _date(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
+
+
+async def create(
+    store: Store, user: str, *, admin: bool = False, seconds: float | None = None
+) -> tuple[Token, str]:
+    """The token, and its secret, which cannot be read again. With no `seconds`, it never ends."""
+    now, expires = time.time(), None if seconds is None else time.time() + seconds
+    secret = (_PREFIX if expires is None else _EXPIRING) + secrets.token_urlsafe(32)
+    row = secrets.token_hex(6), check_user(user), int(admin), now, expires
     async with SERVER.transaction(store) as tx:
         await tx.execute(
-            "INSERT INTO server_tokens (id, user_id, admin, created, app_name, digest)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO server_tokens (id, user_id, admin, created, expires, app_name, digest)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(*row, TOKENS_APP, _digest(secret)),
         )
     return _token(*row), secret
@@ -75,8 +66,10 @@ async def ever_created(store: Store) -> bool:
 async def active(store: Store, user: str | None = None) -> list[Token]:
     async with SERVER.transaction(store, read_only=True) as tx:
         rows = await tx.fetch(
-            "SELECT id, user_id, admin, created FROM server_tokens WHERE revoked IS NULL"
+            "SELECT id, user_id, admin, created, expires FROM server_tokens"
+            " WHERE revoked IS NULL AND (expires IS NULL OR expires > ?)"
             + (" ORDER BY created" if user is None else " AND user_id = ? ORDER BY created"),
+            time.time(),
             *([] if user is None else [user]),
         )
     return [_token(**row) for row in rows]
@@ -86,22 +79,23 @@ async def revoke(store: Store, id_or_secret: str) -> Token:
     async with SERVER.transaction(store) as tx:
         rows = await tx.fetch(
             "UPDATE server_tokens SET revoked = ? WHERE revoked IS NULL AND (id = ? OR digest = ?)"
-            " RETURNING id, user_id, admin, created",
+            " RETURNING id, user_id, admin, created, expires",
             *(time.time(), id_or_secret, _digest(id_or_secret)),
         )
     if not rows:
-        shown = "that value" if id_or_secret.startswith(_PREFIX) else f"the id {id_or_secret!r:.40}"
+        is_secret = id_or_secret.startswith((_PREFIX, _EXPIRING))
+        shown = "that value" if is_secret else f"the id {id_or_secret!r:.40}"
         raise InvalidInput(f"No active token has {shown}. See `filrouge token list`.")
     return _token(**rows[0])
 
 
-async def identify(store: Store, secret: str) -> Identity | None:
+async def identify(store: Store, secret: str) -> Identity:
     """One statement and no cache, so that a revocation holds at once on every server."""
-    if not secret.startswith(_PREFIX):
-        return None
-    rows = await SERVER.fetch(
-        store,
-        "SELECT user_id, admin FROM server_tokens WHERE digest = ? AND revoked IS NULL",
-        _digest(secret),
-    )
-    return Identity(rows[0]["user_id"], bool(rows[0]["admin"])) if rows else None
+    query = "SELECT user_id, admin, expires FROM server_tokens WHERE digest = ? AND revoked IS NULL"
+    is_ours = secret.startswith((_PREFIX, _EXPIRING))
+    if not (is_ours and (rows := await SERVER.fetch(store, query, _digest(secret)))):
+        raise unauthorized("This token is unknown or has been revoked.")
+    user, admin, expires = rows[0].values()
+    if expires is not None and expires <= time.time():
+        raise expired()
+    return Identity(user, admin=bool(admin), back_end=bool(admin))

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Request
 
+from filrouge.server.identity import Identity
 from filrouge.server.resources import Conversation, Server, User
-from filrouge.server.tokens import Identity
 
 USER = "/apps/{app_name}/users/{user_id}"
 SESSION = USER + "/sessions/{session_id}"
@@ -40,6 +40,8 @@ def guard_for(app_name: str) -> Any:
     """What precedes an application's own routes, and stands behind `kit.server.TheUser`."""
 
     async def guard(request: Request) -> None:
+        request.state.is_admin = caller_of(request).admin
+        request.state.caller_id = caller_of(request).user
         request.state.reach_user = partial(server_of(request).user, caller_of(request), app_name)
         if user_id := request.path_params.get("user_id"):  # even if the route forgot `TheUser`
             request.state.reach_user(str(user_id))
