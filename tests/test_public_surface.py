@@ -22,7 +22,9 @@ ERRORS = (
     " MissingExtra ModelUnavailable StateConflict StoreUnavailable TurnTimeout"
 )
 RESULTS = "Conflict KeyChange ModelCall Pending Quotation ToolCall Usage"
-OTHERS = "Application Budget ConversationRunner Key StateGuard Store Turn atomic run_agent_turn"
+OTHERS = (
+    "Application Budget ConversationRunner Key StateGuard Store Turn atomic editable run_agent_turn"
+)
 
 
 def test_exports():

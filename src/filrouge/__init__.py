@@ -45,13 +45,15 @@ __all__ = [
     "TurnTimeout",
     "Usage",
     "atomic",
+    "editable",
     "run_agent_turn",
 ]
 
 if TYPE_CHECKING:
     from filrouge.context.recall import Quotation
     from filrouge.conversation import Budget, ConversationRunner, Turn, run_agent_turn
-    from filrouge.conversation.turn import ModelCall, Pending, ToolCall, Usage
+    from filrouge.conversation.pending import Pending, editable
+    from filrouge.conversation.turn import ModelCall, ToolCall, Usage
     from filrouge.state import Key, StateGuard, atomic
     from filrouge.state.run import Conflict
     from filrouge.store import KeyChange, Store
@@ -59,7 +61,8 @@ else:
     # Importing ADK takes seconds, and `filrouge --help` does not need it.
     _HOMES = {
         "conversation": ("Budget", "ConversationRunner", "Turn", "run_agent_turn"),
-        "conversation.turn": ("ModelCall", "Pending", "ToolCall", "Usage"),
+        "conversation.pending": ("Pending", "editable"),
+        "conversation.turn": ("ModelCall", "ToolCall", "Usage"),
         "context.recall": ("Quotation",),
         "state.run": ("Conflict",),
         "state": ("Key", "StateGuard", "atomic"),

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import click
 
 ENTRY_POINTS = "filrouge.applications"
+# A call's result or a credential comes from the operator's own systems, unless the agent says so.
+CLIENT_ANSWERS = ("confirmation", "input")
 
 log = logging.getLogger("filrouge")
 
@@ -44,6 +46,8 @@ class Application:
     """The tools that a client may call, with any arguments."""
     client_keys: Mapping[str, Sequence[object] | None] = field(default_factory=dict)
     """The session keys that a client may write besides `lang`, and their values (None: any)."""
+    client_answers: Sequence[str] = CLIENT_ANSWERS
+    """The kinds of `Pending` that a client may answer."""
     schema: Any = None
     """The `filrouge.sql.Schema` of its tables."""
     command: Any = None

@@ -130,6 +130,13 @@ class SteeredRunner(Runner):
 
     session: Session
     steer: Callable[[Session, Route], BaseAgent]
+    on_answered: Callable[[], None]  # the agent has finished, and only compaction is left
+
+    async def _run_post_invocation_compaction(
+        self, *, invocation_context: InvocationContext
+    ) -> None:
+        self.on_answered()
+        await super()._run_post_invocation_compaction(invocation_context=invocation_context)
 
     async def _get_or_create_session(self, **_: Any) -> Session:
         return self.session

@@ -1,5 +1,6 @@
 """Runs one tool with no model, through the path that ADK takes for a model's call."""
 
+import uuid
 from collections.abc import AsyncGenerator
 from typing import Any
 
@@ -7,14 +8,17 @@ from google.adk.agents import Context, LlmAgent
 from google.adk.agents.invocation_context import InvocationContext
 from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.events import Event
+from google.adk.plugins.plugin_manager import PluginManager
 from google.adk.tools import BaseTool
 from google.adk.tools.tool_confirmation import ToolConfirmation
 from google.adk.workflow import BaseNode
 from google.genai import types
 
 from filrouge.adk import internals as adk
+from filrouge.conversation.settings import Settings
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import OUR_NAME, add_notes
+from filrouge.store import ConversationLog
 
 
 async def find_tool(
@@ -69,3 +73,37 @@ class Caller(BaseNode):
             add_notes(request, owner=self.owner.name)  # the floor may move before the answer
             yield request
         yield response
+
+
+def _invocation(settings: Settings, log: ConversationLog) -> InvocationContext:
+    return InvocationContext(
+        invocation_id=f"e-{uuid.uuid4()}",
+        session=log.session,
+        session_service=settings.store,
+        artifact_service=settings.artifact_service,
+        memory_service=settings.memory_service,
+        run_config=settings.run_config,
+        plugin_manager=adk.let_our_errors_through(PluginManager(settings.app.plugins)),
+    )
+
+
+async def caller_for(
+    settings: Settings,
+    log: ConversationLog,
+    call: types.FunctionCall,
+    answer: ToolConfirmation | None = None,
+    asker: str | None = None,
+) -> Caller:
+    floor = asker or next(reversed(log.outline.speakers), None)
+    owner, tool = await find_tool(settings.root, call.name or "", floor, _invocation(settings, log))
+    return Caller(owner=owner, tool=tool, call=call, answer=answer)
+
+
+async def screened(settings: Settings, log: ConversationLog, part: types.Part) -> types.Content:
+    """Arguments and reasons come from the user, so the plugins that redact messages see them."""
+    invocation = _invocation(settings, log)
+    message = types.Content(role="user", parts=[part])
+    changed = await invocation.plugin_manager.run_on_user_message_callback(
+        invocation_context=invocation, user_message=message
+    )
+    return changed or message

@@ -11,11 +11,14 @@ from google.adk.plugins import BasePlugin
 from filrouge.adk.internals import ABORTED
 from filrouge.adk.requests import has_meaningful_content
 from filrouge.context.refusals import is_for_safety
-from filrouge.errors import ModelFailure, ModelUnavailable
+from filrouge.conversation.unfinished import Ending, StreamedText
+from filrouge.errors import FilrougeError, ModelFailure, ModelUnavailable
 from filrouge.events.deltas import add_notes
 
-FinishReason = Literal["complete", "cut_short", "refused"]
+FinishReason = Literal["complete", "cut_short", "refused", "stopped"]
+Status = Literal["completed", "pending", "stopped", "failed", "interrupted"]
 
+_STATUSES: dict[str, Status] = {"user": "stopped", "error": "failed"}
 _NO_ANSWER: dict[ModelFailure, str] = {
     "empty": "The model gave no answer: its reply was empty.",
     "cut_short": "The model gave no answer: it ran out of tokens before its first word.",
@@ -50,7 +53,11 @@ class Endings(BasePlugin):
 
     def __init__(self) -> None:
         super().__init__(name="filrouge_endings")
-        self.timeout: str | None = None
+        self.ending: Ending | None = None
+        self.error: Exception | None = None
+        self.is_answered = False  # only compaction is left, and it cannot undo the turn
+        self.streamed = StreamedText()
+        self._model_error: Exception | None = None
         self._has_spoken = False
         self._silence: LlmResponse | None = None
 
@@ -58,6 +65,29 @@ class Endings(BasePlugin):
         """ADK's models report these failures as replies, and the turn would look complete."""
         if self._silence:
             raise _failure_of(self._silence)
+
+    @property
+    def status(self) -> Status:
+        if self.is_answered:
+            return "completed"
+        return _STATUSES.get(self.ending.by if self.ending else "", "interrupted")
+
+    def note_answered(self) -> None:
+        self.is_answered = self._silence is None and self.ending is None
+
+    def note_failure(self, error: Exception) -> None:
+        """Only our own errors are worded for users."""
+        reason = error.reason if isinstance(error, ModelUnavailable) else None
+        message = str(error) if isinstance(error, FilrougeError) else "The agent failed."
+        if error is self._model_error and reason is None:
+            reason, message = "outage", "The model failed."
+        self.error = error
+        self.ending = self.ending or Ending("error", message, type(error).__name__, reason)
+
+    async def on_model_error_callback(
+        self, *, callback_context: Context, llm_request: LlmRequest, error: Exception
+    ) -> None:
+        self._model_error = error
 
     async def before_model_callback(
         self, *, callback_context: Context, llm_request: LlmRequest
@@ -78,8 +108,8 @@ class Endings(BasePlugin):
     async def on_event_callback(
         self, *, invocation_context: InvocationContext, event: Event
     ) -> None:
-        if event.error_code == ABORTED and self.timeout:
-            event.error_message = self.timeout  # ADK says "aborted by client", and needs its code
-            add_notes(event, stopped_by="timeout")
+        if event.error_code == ABORTED and self.ending:
+            event.error_message = self.ending.message  # ADK says "aborted by client"
+            add_notes(event, stopped_by=self.ending.by)
         elif not event.partial and (has_meaningful_content(event) or event.output is not None):
             self._silence = None  # a callback, or a later step, has answered

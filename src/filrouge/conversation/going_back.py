@@ -6,28 +6,38 @@ from collections.abc import Iterable
 from google.adk.events import Event, EventActions
 
 from filrouge.adk.internals import compute_artifact_delta_for_rewind
-from filrouge.conversation.inputs import ANSWER
+from filrouge.conversation.answers import ANSWER
 from filrouge.conversation.settings import Settings
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import show_writes
 from filrouge.state.recovery import recover
-from filrouge.store import Address, ConversationLog, Scope, scope_of
+from filrouge.store import Address, ConversationLog, Scope, TurnRow, scope_of
 
 
-async def _start_of(log: ConversationLog, turn_id: str) -> tuple[int, list[Event]]:
+async def start_of(log: ConversationLog, turn_id: str) -> tuple[int, list[Event]]:
     """The position at which a turn, or an ADK invocation, starts; and all the events.
 
     An approval starts with the turn that asked for it.
     """
     events, turns = await log.events(), await log.turns()
-    own = next((turn.first_seq for turn in turns if turn.turn_id == turn_id), None)
+    turn = next((turn for turn in turns if turn.turn_id == turn_id), None)
+    own = turn and _first_own_position(events, turn)
     invocation = events[own - 1].invocation_id if own else turn_id
     places = [seq for seq, event in enumerate(events, 1) if event.invocation_id == invocation]
     if not places or not log.outline.is_live(own or places[0]):
         raise InvalidInput(f"This conversation has no turn {turn_id!r}, or it has been rewound.")
-    messages = {turn.first_seq for turn in turns if not (turn.message_id or "").startswith(ANSWER)}
+    asked = (turn for turn in turns if not (turn.message_id or "").startswith(ANSWER))
+    messages = {_first_own_position(events, turn) for turn in asked}
     starts = (seq for seq in places if own and seq <= own and seq in messages)
     return max(starts, default=places[0]), events
+
+
+def _first_own_position(events: list[Event], turn: TurnRow) -> int:
+    """A change of state from outside may have come just before the turn's first event."""
+    positions = range(turn.first_seq, (turn.last_seq or len(events)) + 1)
+    said = next((events[seq - 1] for seq in positions if events[seq - 1].content), None)
+    own = (seq for seq in positions if said and events[seq - 1].invocation_id == said.invocation_id)
+    return next(own, turn.first_seq)
 
 
 def _session_files(names: Iterable[str]) -> list[str]:
@@ -52,7 +62,14 @@ async def _copy_artifacts(settings: Settings, events: list[Event], target: Addre
 
 async def rewind(settings: Settings, log: ConversationLog, turn_id: str) -> None:
     await recover(log)
-    start, events = await _start_of(log, turn_id)
+    start, events = await start_of(log, turn_id)
+    await log.append(await rewinding(settings, log, start, events, start - 1))
+
+
+async def rewinding(
+    settings: Settings, log: ConversationLog, start: int, events: list[Event], files_kept: int
+) -> Event:
+    """The event that goes back to before `start`. The files of `files_kept` events stay."""
     invocation = events[start - 1].invocation_id
     if any(event.invocation_id == invocation for event in events[: start - 1]):
         raise InvalidInput(
@@ -62,7 +79,7 @@ async def rewind(settings: Settings, log: ConversationLog, turn_id: str) -> None
     before = await log.session_keys_before(start)
     files = await compute_artifact_delta_for_rewind(
         log.session.model_copy(update={"events": events}),
-        start - 1,
+        files_kept,
         artifact_service=settings.artifact_service,
     )
     event = Event(
@@ -72,11 +89,11 @@ async def rewind(settings: Settings, log: ConversationLog, turn_id: str) -> None
     )
     now = {key: stored.text for key, stored in log.keys.items() if scope_of(key) == Scope.SESSION}
     show_writes(event, {key: before.get(key) for key in now if before.get(key) != now[key]})
-    await log.append(event)
+    return event
 
 
 async def fork(settings: Settings, log: ConversationLog, turn_id: str, target: Address) -> None:
     """Copy the events, turns, session keys and artifacts from before a turn to a new address."""
-    start, events = await _start_of(log, turn_id)
+    start, events = await start_of(log, turn_id)
     await log.fork(events[: start - 1], target)
     await _copy_artifacts(settings, events[: start - 1], target)

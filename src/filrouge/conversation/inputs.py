@@ -1,103 +1,138 @@
-"""The three things that start a turn: a message, a tool call, or the answer to a request."""
+"""What starts a turn: here, a message or a tool call. `answers` and `redoing` have the others."""
 
 import dataclasses
 import hashlib
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
-from google.adk.agents import BaseAgent
-from google.adk.agents.invocation_context import InvocationContext
-from google.adk.events import Event
-from google.adk.plugins.plugin_manager import PluginManager
-from google.adk.tools.tool_confirmation import ToolConfirmation
 from google.genai import types
 
-from filrouge.adk.internals import let_our_errors_through
-from filrouge.conversation.calling import Caller, find_tool
+from filrouge.conversation.calling import caller_for, screened
+from filrouge.conversation.endings import Status
+from filrouge.conversation.pending import NotPending
+from filrouge.conversation.resuming import Resumption, retry_of
+from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.running import Start
 from filrouge.conversation.settings import Settings
-from filrouge.conversation.turn import Pending, Status, Summary, Turn, build_turn, pending_in
-from filrouge.errors import InvalidInput
-from filrouge.events.deltas import OUR_NAME, notes_of
-from filrouge.events.outline import pending_id
+from filrouge.conversation.turn import Summary, Turn, build_turn
+from filrouge.events.deltas import temp_in
 from filrouge.state.recovery import has_true_result
-from filrouge.store import ConversationLog
+from filrouge.store import ConversationLog, Scope, TurnRow, scope_of
 
 StateDelta = Mapping[str, Any] | None
 
-ANSWER = "answer:"  # starts the message id of an approval or a rejection
 
+class TurnInput(ABC):
+    """What a turn is asked to do. Its methods are called in the order in which they stand."""
 
-class TurnInput(Protocol):
-    """What a turn is asked to do."""
+    message_id: str | None = None
+    answered_calls: Sequence[str] = ()  # the ids of the waiting calls that it answers
+    needs_model = False  # if so, a spent budget refuses it before anything is stored
+    resumption: Resumption | None = None  # known after `prepare`
 
-    message_id: str | None
-
-    @property
-    def answered_calls(self) -> Sequence[str]:
-        """The ids of the waiting calls that it answers."""
-
+    @abstractmethod
     async def replay(self, log: ConversationLog) -> Turn | None:
         """The earlier turn that has done it already, if any."""
 
+    async def prepare(self, settings: Settings, log: ConversationLog, turn_id: str) -> None:
+        """Bring the history to where the turn starts, and begin the turn's record."""
+        log.begin_turn(turn_id, self.message_id)
+
+    @abstractmethod
     async def start(self, settings: Settings, log: ConversationLog) -> Start:
         """What ADK is to run. The window is loaded by then."""
 
 
-async def _latest_attempt(log: ConversationLog, message_id: str | None) -> Turn | None:
-    if message_id is None or (turn := await log.latest_attempt(message_id)) is None:
-        return None
-    events = await log.events(range(turn.first_seq, (turn.last_seq or log.length) + 1))
-    return build_turn(turn.turn_id, events, Summary.parse(turn.summary))
+async def attempt_at(log: ConversationLog, row: TurnRow) -> Turn:
+    events = await log.events(range(row.first_seq, (row.last_seq or log.length) + 1))
+    return build_turn(row.turn_id, events, Summary.parse(row.summary))
 
 
-def _finished(turn: Turn) -> bool:
-    return turn.status in ("completed", "pending")
+async def latest_attempt(log: ConversationLog, message_id: str | None) -> Turn | None:
+    row = None if message_id is None else await log.latest_attempt(message_id)
+    return await attempt_at(log, row) if row else None
 
 
-@dataclass
-class MessageInput:
+def is_done(turn: Turn) -> bool:
+    """A retry must not start again what the user has stopped."""
+    return turn.status in ("completed", "pending", "stopped")
+
+
+class MessageInput(TurnInput):
     """A user's message, which may carry the results of long-running calls."""
 
-    message: types.Content
-    message_id: str | None
-    speaker: BaseAgent | None
-    state_delta: StateDelta
-
-    @property
-    def answered_calls(self) -> list[str]:
-        parts = self.message.parts or ()
-        return [part.function_response.id or "" for part in parts if part.function_response]
+    def __init__(
+        self,
+        message: types.Content,
+        message_id: str | None,
+        speakers: Sequence[str] | None,
+        state_delta: StateDelta,
+    ) -> None:
+        self.message, self.message_id = message, message_id
+        self.speakers, self.state_delta = speakers, state_delta
+        responses = (part.function_response for part in message.parts or ())
+        self.answered_calls = [response.id or "" for response in responses if response]
+        self.needs_model = not self.answered_calls
+        self.is_retry = False
 
     async def replay(self, log: ConversationLog) -> Turn | None:
-        earlier = await _latest_attempt(log, self.message_id)
-        return earlier if earlier and _finished(earlier) else None
+        earlier = await latest_attempt(log, self.message_id)
+        self.is_retry = earlier is not None
+        return earlier if earlier and is_done(earlier) else None
+
+    async def prepare(self, settings: Settings, log: ConversationLog, turn_id: str) -> None:
+        if self.is_retry:
+            self.resumption = await retry_of(log, self.message_id)
+        if self.resumption:
+            self.resumption.begin(log, turn_id, self.message_id)
+        else:
+            log.begin_turn(turn_id, self.message_id)
 
     async def start(self, settings: Settings, log: ConversationLog) -> Start:
-        if answered := self.answered_calls:
-            calls = {call.id for event in log.session.events for call in event.get_function_calls()}
-            if unknown := [name for name in answered if name and name not in calls]:
-                raise InvalidInput(
-                    f"No call {unknown[0]!r} waits for a response in this conversation."
-                )
-        return Start(settings.root, self.message, self.state_delta, self.speaker)
+        delta, names = self.state_delta or {}, self.speakers
+        if self.resumption:
+            dict.update(log.session.state, temp_in(delta))  # the rest came with the first attempt
+            return self.resumption.start(settings, log, names)
+        if self.is_retry:  # of a rewound message, whose user: and app: keys have stayed
+            delta = {key: value for key, value in delta.items() if scope_of(key) == Scope.SESSION}
+        if self.answered_calls:
+            self._check_waiting(log)
+        speaker = None if names is None else agent_for_speakers(settings.root, names)
+        return Start(settings.root, self.message, delta, speaker, speakers=names)
+
+    def _check_waiting(self, log: ConversationLog) -> None:
+        """A long-running call may report many times. ADK's own requests take one answer."""
+        waiting = {
+            call.id
+            for event in log.session.events
+            for call in event.get_function_calls()
+            if call.id in (event.long_running_tool_ids or ())
+            and not str(call.name).startswith("adk_")
+        }
+        outline = log.outline
+        waiting.update(outline.requests, outline.calls)
+        if unknown := [name for name in self.answered_calls if name and name not in waiting]:
+            raise NotPending(f"No call {unknown[0]!r} waits for a response in this conversation.")
 
 
-@dataclass
-class CallInput:
+class CallInput(TurnInput):
     """A tool call with no model, as a button makes."""
 
-    name: str
-    args: dict[str, Any]
-    message_id: str | None
-    state_delta: StateDelta
-    answered_calls: Sequence[str] = ()
+    def __init__(
+        self, name: str, args: dict[str, Any], message_id: str | None, state_delta: StateDelta
+    ) -> None:
+        self.name, self.args, self.message_id, self.state_delta = (
+            name,
+            args,
+            message_id,
+            state_delta,
+        )
 
     async def replay(self, log: ConversationLog) -> Turn | None:
-        earlier = await _latest_attempt(log, self.message_id)
-        if earlier is None or _finished(earlier):
+        earlier = await latest_attempt(log, self.message_id)
+        if earlier is None or is_done(earlier):
             return earlier
         if any(map(has_true_result, (call.result for call in earlier.tool_calls))):
             # The call committed; only the end of its turn was lost.
@@ -105,6 +140,8 @@ class CallInput:
             return dataclasses.replace(earlier, status=status)
         if any("committed" in (call.result or ()) for call in earlier.tool_calls):
             return earlier  # part of an AgentTool committed, and would commit again
+        dict.update(log.session.state, temp_in(self.state_delta or {}))
+        self.state_delta = None  # the rest came with the first attempt
         return None
 
     async def start(self, settings: Settings, log: ConversationLog) -> Start:
@@ -112,87 +149,6 @@ class CallInput:
         seed = f"{log.token}:{self.message_id or uuid.uuid4()}"
         call_id = f"adk-{hashlib.blake2b(seed.encode(), digest_size=16).hexdigest()}"
         call = types.FunctionCall(id=call_id, name=self.name, args=self.args)
-        caller = await _caller(settings, log, await _screened(settings, log, call))
-        return Start(caller, state_delta=self.state_delta)
-
-
-class AnswerInput:
-    """An approval or a rejection. `replay` finds the request that it answers."""
-
-    _request: dict[str, Any]
-    _asked: Event
-    _pending: Pending
-
-    def __init__(self, request_id: str, confirmed: bool) -> None:
-        """`request_id` is a `Pending`'s id, or ADK's own for the latest request that has it."""
-        self._request_id, self._confirmed = request_id, confirmed
-        self.message_id: str | None = None
-        self.answered_calls: Sequence[str] = ()
-
-    async def replay(self, log: ConversationLog) -> Turn | None:
-        outline, request_id = log.outline, self._request_id
-        call_id = outline.call_ids().get(request_id, request_id)
-        if request := outline.requests.get(call_id):
-            request_id = pending_id(call_id, request["name"], request["invocation"])
-        self.message_id, self.answered_calls = f"{ANSWER}{request_id}", [call_id]
-        if request is None and (earlier := await _latest_attempt(log, self.message_id)):
-            return earlier
-        asked = await log.events([request["seq"]] if request else [])
-        pending = next((item for item in pending_in(asked) if item.id == request_id), None)
-        if request is None or pending is None:
-            raise InvalidInput(f"No confirmation {request_id!r} is pending in this conversation.")
-        self._request, self._asked, self._pending = request, asked[0], pending
-        return None
-
-    async def start(self, settings: Settings, log: ConversationLog) -> Start:
-        request, pending, (call_id,) = self._request, self._pending, self.answered_calls
-        answer = {"confirmed": self._confirmed}
-        if request["resumes"] and pending.payload is not None:
-            answer["payload"] = pending.payload  # what was shown is what is approved
-        response = types.FunctionResponse(id=call_id, name=request["name"], response=answer)
-        message = types.Content(role="user", parts=[types.Part(function_response=response)])
-        if self._asked.author != OUR_NAME or not request["resumes"]:
-            return Start(settings.root, message, approved_args=pending.args)
-        call = types.FunctionCall(id=request["resumes"][0], name=pending.name, args=pending.args)
-        asker = notes_of(self._asked).get("owner")
-        caller = await _caller(settings, log, call, ToolConfirmation.model_validate(answer), asker)
-        event = Event(invocation_id=request["invocation"], author="user", content=message)
-        await log.store.append_event(log.session, event)
-        return Start(caller, approved_args=pending.args)
-
-
-def _invocation(settings: Settings, log: ConversationLog) -> InvocationContext:
-    return InvocationContext(
-        invocation_id=f"e-{uuid.uuid4()}",
-        session=log.session,
-        session_service=settings.store,
-        artifact_service=settings.artifact_service,
-        memory_service=settings.memory_service,
-        run_config=settings.run_config,
-        plugin_manager=let_our_errors_through(PluginManager(settings.app.plugins)),
-    )
-
-
-async def _caller(
-    settings: Settings,
-    log: ConversationLog,
-    call: types.FunctionCall,
-    answer: ToolConfirmation | None = None,
-    asker: str | None = None,
-) -> Caller:
-    floor = asker or next(reversed(log.outline.speakers), None)
-    owner, tool = await find_tool(settings.root, call.name or "", floor, _invocation(settings, log))
-    return Caller(owner=owner, tool=tool, call=call, answer=answer)
-
-
-async def _screened(
-    settings: Settings, log: ConversationLog, call: types.FunctionCall
-) -> types.FunctionCall:
-    """The arguments come from the user, so the plugins that redact messages see them first."""
-    invocation = _invocation(settings, log)
-    message = types.Content(role="user", parts=[types.Part(function_call=call)])
-    changed = await invocation.plugin_manager.run_on_user_message_callback(
-        invocation_context=invocation, user_message=message
-    )
-    calls = (part.function_call for part in (changed or message).parts or ())
-    return next(filter(None, calls), call)
+        message = await screened(settings, log, types.Part(function_call=call))
+        call = next(filter(None, (part.function_call for part in message.parts or ())), call)
+        return Start(await caller_for(settings, log, call), state_delta=self.state_delta)

@@ -5,7 +5,7 @@ import contextlib
 import copy
 import uuid
 import weakref
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -17,23 +17,46 @@ from google.adk.events import Event
 from google.adk.memory import BaseMemoryService
 from google.adk.runners import Runner
 from google.adk.workflow import BaseNode
-from google.genai import types
 
 from filrouge.context.window import WindowSize
 from filrouge.conversation import going_back
+from filrouge.conversation.answers import AnswerInput, Verdict
+from filrouge.conversation.arguments import (
+    Message,
+    as_content,
+    check_kinds,
+    check_limits,
+    check_timeout,
+    check_type,
+    checked_delta,
+    namespaced,
+)
 from filrouge.conversation.budget import Budget
-from filrouge.conversation.execution import Execution, check_timeout
-from filrouge.conversation.inputs import AnswerInput, CallInput, MessageInput
+from filrouge.conversation.execution import Execution
+from filrouge.conversation.idempotency import KeyedId
+from filrouge.conversation.inputs import CallInput, MessageInput, TurnInput
+from filrouge.conversation.pending import Pending, pending_now
+from filrouge.conversation.redoing import EditInput, RegenerateInput, ResumeInput, last_ending
 from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.settings import Settings, guarded_app
-from filrouge.conversation.turn import Pending, Turn, Usage, pending_in, total_usage
-from filrouge.errors import ConfigurationError, InvalidInput
-from filrouge.events.deltas import writes_in
+from filrouge.conversation.turn import Turn, Usage, total_usage
+from filrouge.conversation.unfinished import Ending
+from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
 from filrouge.events.values import check_name
-from filrouge.state.approvals import void_requests
-from filrouge.store import ConversationLog, Scope, Store, address_of, scope_of
+from filrouge.store import (
+    ConversationLog,
+    ConversationSummary,
+    Scope,
+    Store,
+    address_of,
+    find_conversations,
+    rename_conversation,
+    scope_of,
+    stop_turn,
+    turn_holder,
+)
 
-Message = str | types.Content
+OnEvent = Callable[[Event], None] | None
 
 # Conversations share agents and stores: the last one out closes them.
 _open: "weakref.WeakSet[ConversationRunner]" = weakref.WeakSet()
@@ -46,6 +69,7 @@ class ConversationRunner:
     conversation is its own user. With no `store`, it lives in memory. `context_tokens` is the most
     that a request may hold: by default, what the model takes, under a cap. Without `create`, a
     conversation that does not exist, or no longer does, raises `SessionNotFoundError`.
+    `may_answer` limits the kinds of `Pending` that this runner answers.
 
     If a turn times out, fails or is cancelled, the calls that had committed stay, the others write
     nothing, and the next turn tells the model which were which.
@@ -68,22 +92,17 @@ class ConversationRunner:
         artifact_service: BaseArtifactService | None = None,
         memory_service: BaseMemoryService | None = None,
         create: bool = True,
+        may_answer: Collection[str] | None = None,
     ) -> None:
         if store is not None and not isinstance(store, Store):
             raise ConfigurationError(
                 f"`store` must be a filrouge Store, not {type(store).__name__}."
             )
-        if on_busy not in ("queue", "refuse"):
-            raise InvalidInput(f'`on_busy` is "queue" or "refuse", not {on_busy!r}.')
-        if window_events not in (None, "auto") and not _is_count(window_events, 0):
-            raise InvalidInput(
-                f'`window_events` is "auto", None, or 0 or more, not {window_events!r}.'
-            )
-        if context_tokens is not None and not _is_count(context_tokens, 1):
-            raise InvalidInput(f"`context_tokens` is None or 1 or more, not {context_tokens!r}.")
-        _check_type("state", state, Mapping)
-        _check_type("budget", budget, Budget)
-        _check_type("run_config", run_config, RunConfig)
+        check_limits(on_busy, window_events, context_tokens)
+        check_type("state", state, Mapping)
+        check_type("budget", budget, Budget)
+        check_type("run_config", run_config, RunConfig)
+        check_kinds("`may_answer`", may_answer)
         app = guarded_app(agent)
         name = str(uuid.uuid4()) if session_id is None else session_id
         address = address_of(
@@ -104,6 +123,7 @@ class ConversationRunner:
             run_config or RunConfig(),
             artifact_service,
             memory_service,
+            may_answer=may_answer,
         )
         self._closed = False
         _open.add(self)
@@ -141,22 +161,23 @@ class ConversationRunner:
             if self._owns_store and not any(f.session_service is settings.store for f in forks):
                 await settings.store.close()
 
-    def _sending(
+    def _message(
         self,
         message: Message,
         message_id: str | None,
         speakers: Sequence[str] | None,
         state_delta: Mapping[str, Any] | None,
-    ) -> Execution:
-        settings = self._live
-        _check_delta(state_delta)
-        send = MessageInput(
-            message=_as_content(message),
-            message_id=_namespaced(message_id),
-            speaker=None if speakers is None else agent_for_speakers(settings.root, speakers),
-            state_delta=state_delta,
-        )
-        return Execution(settings, send)
+    ) -> MessageInput:
+        if speakers is not None:
+            agent_for_speakers(self._live.root, speakers)
+        delta = checked_delta(state_delta)
+        return MessageInput(as_content(message), namespaced(message_id), speakers, delta)
+
+    async def _run(
+        self, input: TurnInput, timeout: float | None, emit: OnEvent, message_id: str | None = None
+    ) -> Turn:
+        key = message_id if isinstance(message_id, KeyedId) else None
+        return await Execution(self._live, input, emit, key).within(timeout)
 
     async def turn(
         self,
@@ -166,15 +187,16 @@ class ConversationRunner:
         message_id: str | None = None,
         speakers: Sequence[str] | None = None,
         state_delta: Mapping[str, Any] | None = None,
+        on_event: OnEvent = None,
     ) -> Turn:
         """Send a message. The timeout includes the wait for earlier turns.
 
-        A `message_id` that has completed returns its turn, and runs nothing. `speakers` names the
-        agents that answer, in order. `state_delta` is written with the message.
+        A `message_id` that has completed returns its turn, and runs nothing; one that failed goes
+        on from where it was. `speakers` names the agents that answer, in order. `state_delta` is
+        written with the message. `on_event` is given each event, partial ones too.
         """
-        return await self._sending(message, message_id, speakers, state_delta).within(
-            timeout_seconds
-        )
+        send = self._message(message, message_id, speakers, state_delta)
+        return await self._run(send, timeout_seconds, on_event, message_id)
 
     async def stream(
         self,
@@ -187,12 +209,13 @@ class ConversationRunner:
     ) -> AsyncIterator[Event | Turn]:
         """Like `turn`, but yield ADK's events, partial ones too, and then the `Turn`.
 
-        Closing the generator early cancels the turn.
+        Closing the generator early cancels the turn, and keeps the text that it has streamed.
         """
-        execution = self._sending(message, message_id, speakers, state_delta)
+        send = self._message(message, message_id, speakers, state_delta)
         events: asyncio.Queue[Event | None] = asyncio.Queue()
-        execution.emit = events.put_nowait
-        task = asyncio.ensure_future(execution.within(timeout_seconds))
+        task = asyncio.ensure_future(
+            self._run(send, timeout_seconds, events.put_nowait, message_id)
+        )
         task.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while event := await events.get():
@@ -210,40 +233,125 @@ class ConversationRunner:
         timeout_seconds: float | None = 120,
         message_id: str | None = None,
         state_delta: Mapping[str, Any] | None = None,
+        on_event: OnEvent = None,
     ) -> Turn:
         """Run one of the agent's tools with no model call, under the same guards."""
         if args is not None and not isinstance(args, Mapping):
             raise InvalidInput(f"A tool's arguments are a dict, not {type(args).__name__}.")
-        _check_delta(state_delta)
-        name = getattr(tool, "name", None) or getattr(tool, "__name__", tool)
-        call = CallInput(
-            name=check_name("tool name", name),
-            args=dict(args or {}),
-            message_id=_namespaced(message_id),
-            state_delta=state_delta,
+        name = check_name(
+            "tool name", getattr(tool, "name", None) or getattr(tool, "__name__", tool)
         )
-        return await Execution(self._live, call).within(timeout_seconds)
+        call = CallInput(name, dict(args or {}), namespaced(message_id), checked_delta(state_delta))
+        return await self._run(call, timeout_seconds, on_event, message_id)
+
+    async def stop(self, *, timeout_seconds: float | None = 30) -> bool:
+        """Stop the running turn, in any process, and wait for its end. False if none was running.
+
+        That turn returns as "stopped", with the text that it had streamed. Queued turns go on.
+        """
+        check_timeout(timeout_seconds)
+        try:
+            async with asyncio.timeout(timeout_seconds):
+                return await stop_turn(self.session_service, self._live.address)
+        except TimeoutError:
+            raise TurnTimeout(f"The turn still runs after {timeout_seconds:g} seconds.") from None
+
+    async def is_running(self) -> bool:
+        """Whether a turn holds the conversation, in any process."""
+        return await turn_holder(self.session_service, self._live.address) is not None
+
+    async def unfinished(self) -> Ending | None:
+        """Why the last turn did not finish. None if it did, or if it still runs."""
+        return await last_ending(await self._live.open())
+
+    async def resume(
+        self, *, timeout_seconds: float | None = 120, on_event: OnEvent = None
+    ) -> Turn:
+        """Go on with the last turn, which failed, timed out or was stopped. What it did stays."""
+        return await self._run(ResumeInput(), timeout_seconds, on_event)
+
+    async def edit(
+        self,
+        turn_id: str,
+        message: Message,
+        *,
+        timeout_seconds: float | None = 120,
+        message_id: str | None = None,
+        state_delta: Mapping[str, Any] | None = None,
+        on_event: OnEvent = None,
+    ) -> Turn:
+        """`rewind` to before a turn and send this message, with no other turn in between."""
+        delta = checked_delta(state_delta)
+        edit = EditInput(as_content(message), namespaced(message_id), None, delta)
+        edit.replaces = check_name("turn id", turn_id)
+        return await self._run(edit, timeout_seconds, on_event, message_id)
+
+    async def regenerate(
+        self,
+        *,
+        timeout_seconds: float | None = 120,
+        message_id: str | None = None,
+        on_event: OnEvent = None,
+    ) -> Turn:
+        """Replace the answer to the last message. The model's calls are kept, not run again."""
+        again = RegenerateInput(namespaced(message_id))
+        return await self._run(again, timeout_seconds, on_event, message_id)
 
     async def pending(self) -> list[Pending]:
-        """The calls that wait for `approve` or `reject`, oldest first."""
+        """All that waits for `approve`, `reject` or `respond`, oldest first."""
+        return await pending_now(await self._live.open())
+
+    async def approve(
+        self,
+        id: str,
+        payload: Any = None,
+        *,
+        timeout_seconds: float | None = 120,
+        on_event: OnEvent = None,
+    ) -> Turn:
+        """Run a pending call, unless its keys have changed. A second answer returns the first.
+
+        `payload` changes the fields that the tool has declared `@editable`, and no other.
+        """
+        return await self._run(self._answer(id, Verdict(True, payload)), timeout_seconds, on_event)
+
+    async def reject(
+        self,
+        id: str,
+        reason: str | None = None,
+        *,
+        timeout_seconds: float | None = 120,
+        on_event: OnEvent = None,
+    ) -> Turn:
+        """Refuse a pending call. The model is told the `reason`."""
+        answer = self._answer(id, Verdict(False, reason=reason))
+        return await self._run(answer, timeout_seconds, on_event)
+
+    async def respond(
+        self,
+        id: str,
+        response: Any,
+        *,
+        timeout_seconds: float | None = 120,
+        on_event: OnEvent = None,
+    ) -> Turn:
+        """Give the input, result or credential that a call waits for. It must fit its `schema`."""
+        return await self._run(self._answer(id, response), timeout_seconds, on_event)
+
+    def _answer(self, id: str, answer: Any) -> AnswerInput:
+        return AnswerInput(check_name("pending id", id), answer, self._live.may_answer)
+
+    async def rename(self, title: str) -> None:
+        """Give the conversation a title, in place of the start of its first message."""
         log = await self._live.open()
-        outline = log.outline
-        events = await log.events(sorted({request["seq"] for request in outline.requests.values()}))
-        void = {request_id for event in events for request_id in void_requests(log, event)}
-        call_ids = outline.call_ids()
-        open_now = (item for item in pending_in(events) if item.id in call_ids)
-        return [replace(item, void=call_ids[item.id] in void) for item in open_now]
+        await rename_conversation(log.store, log.address, title)
 
-    async def approve(self, id: str, *, timeout_seconds: float | None = 120) -> Turn:
-        """Run a pending call, unless its keys have changed. A second answer returns the first."""
-        return await self._answer(id, True, timeout_seconds)
-
-    async def reject(self, id: str, *, timeout_seconds: float | None = 120) -> Turn:
-        return await self._answer(id, False, timeout_seconds)
-
-    async def _answer(self, id: str, confirmed: bool, timeout_seconds: float | None) -> Turn:
-        answer = AnswerInput(check_name("confirmation id", id), confirmed)
-        return await Execution(self._live, answer).within(timeout_seconds)
+    async def conversations(
+        self, search: str | None = None, *, limit: int = 50
+    ) -> list[ConversationSummary]:
+        """This user's conversations in this app, latest first; or those that have these words."""
+        app_name, user_id, _ = self._live.address
+        return await find_conversations(self.session_service, app_name, user_id, search, limit)
 
     async def history(self, *, include_rewound: bool = False) -> list[Event]:
         """All the events, in the order in which they were appended."""
@@ -298,38 +406,8 @@ class ConversationRunner:
             await ConversationLog.open(log.store, log.address, own)
 
 
-def _is_count(value: object, least: int) -> bool:
-    return type(value) is int and value >= least
-
-
-def _check_type(name: str, value: object, kind: type) -> None:
-    if value is not None and not isinstance(value, kind):
-        raise InvalidInput(f"`{name}` is a {kind.__name__}, not {type(value).__name__}.")
-
-
-def _check_delta(state_delta: Mapping[str, Any] | None) -> None:
-    _check_type("state_delta", state_delta, Mapping)
-    writes_in(state_delta or {})
-
-
 def _own_user(session_id: str) -> str:
     return f"conversation-{str(session_id).strip()}"
-
-
-def _namespaced(message_id: str | None) -> str | None:
-    """Approvals have ids of their own, which no caller's id may be mistaken for."""
-    return None if message_id is None else f"message:{check_name('message id', message_id)}"
-
-
-def _as_content(message: Message) -> types.Content:
-    if isinstance(message, str):
-        message = types.Content(parts=[types.Part(text=message)] if message.strip() else [])
-    if not isinstance(message, types.Content):
-        raise InvalidInput(f"A message is text or a Content, not {type(message).__name__}.")
-    if not message.parts:
-        raise InvalidInput("The message is empty.")
-    # A copy, because guards redact in place.
-    return types.Content(role="user", parts=[part.model_copy(deep=True) for part in message.parts])
 
 
 async def run_agent_turn(

@@ -1,7 +1,7 @@
 """Runs ADK's runner for one turn, on a session that is already loaded."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,7 @@ from filrouge.adk.internals import (
 from filrouge.context.builder import ContextBuilder
 from filrouge.conversation.budget import Meter, MeteredSummarizer
 from filrouge.conversation.calling import Caller
+from filrouge.conversation.confirming import Confirmations
 from filrouge.conversation.endings import Endings
 from filrouge.conversation.routing import agent_with_floor
 from filrouge.conversation.settings import Settings
@@ -37,6 +38,9 @@ class Start:
     state_delta: Mapping[str, Any] | None = None
     speaker: BaseAgent | None = None
     approved_args: dict[str, Any] = field(default_factory=dict)
+    speakers: Sequence[str] | None = None  # the names that `speaker` stands for
+    reasons: dict[str, str] = field(default_factory=dict)  # for rejections, by the call's id
+    invocation_id: str | None = None  # of the invocation that goes on
 
 
 async def run_agent(
@@ -57,7 +61,7 @@ async def run_agent(
     guard, *theirs = app.plugins
     changes = {
         "root_agent": root,
-        "plugins": [guard, meter, endings, context, *theirs],
+        "plugins": [guard, meter, endings, Confirmations(start.reasons), context, *theirs],
         "events_compaction_config": compaction,
     }
     runner = SteeredRunner(
@@ -77,13 +81,14 @@ async def run_agent(
             root, speakers, session, route, answering=answering
         )
 
-    runner.session, runner.steer = log.session, steer
+    runner.session, runner.steer, runner.on_answered = log.session, steer, endings.note_answered
     let_our_errors_through(runner.plugin_manager)
     if emit and "streaming_mode" not in config.model_fields_set:
         config = config.model_copy(update={"streaming_mode": StreamingMode.SSE})
     events = runner.run_async(
         user_id=settings.address.user_id,
         session_id=settings.address.session_id,
+        invocation_id=start.invocation_id,
         new_message=start.message,
         state_delta=dict(start.state_delta) if start.state_delta else None,
         run_config=config,
@@ -92,5 +97,6 @@ async def run_agent(
     with contextlib.nullcontext() if own_pool else sync_functions_run_by(in_thread):
         async with contextlib.aclosing(events):
             async for event in events:
+                endings.streamed.add(event)
                 if emit:
                     emit(event)

@@ -1,6 +1,7 @@
 """What all the turns of one `ConversationRunner` share."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -32,6 +33,7 @@ class Settings:
     run_config: RunConfig
     artifact_service: BaseArtifactService | None
     memory_service: BaseMemoryService | None
+    may_answer: Collection[str] | None = None
     arrival_order: asyncio.Lock = field(default_factory=asyncio.Lock)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
 

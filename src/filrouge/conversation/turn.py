@@ -1,21 +1,20 @@
 """`Turn`: what one message, call or approval did."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from google.adk.events import Event
 
 from filrouge.context.recall import Quotation
-from filrouge.conversation.endings import FinishReason, finish_reason_of
+from filrouge.conversation.endings import FinishReason, Status, finish_reason_of
+from filrouge.conversation.pending import Pending as Pending
+from filrouge.conversation.pending import pending_in
+from filrouge.conversation.unfinished import without_superseded
 from filrouge.events.deltas import OUR_NAME
-from filrouge.events.outline import CONFIRMATION, original_call, pending_id
 from filrouge.events.words import text_of
-from filrouge.state.approvals import requests_in
 from filrouge.state.run import Conflict
-
-Status = Literal["completed", "pending", "failed", "interrupted"]
 
 
 @dataclass(frozen=True)
@@ -25,21 +24,6 @@ class ToolCall:
     name: str
     args: dict[str, Any]
     result: dict[str, Any] | None
-
-
-@dataclass(frozen=True)
-class Pending:
-    """A call that waits for `approve` or `reject`.
-
-    In `conv.pending()`, `void` is true if the keys that it covers have changed since.
-    """
-
-    id: str
-    name: str
-    args: dict[str, Any]
-    hint: str = ""
-    payload: Any = None
-    void: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -78,8 +62,8 @@ class ModelCall:
 class Turn:
     """What one message, call or approval did.
 
-    A turn that times out or fails raises, so `status` is "completed" or "pending".
-    Only a repeated approval or call can return an earlier turn that is "failed" or "interrupted".
+    A turn that times out or fails raises, so `status` is "completed", "pending" or "stopped".
+    Only a repeated answer or call can return an earlier turn that is "failed" or "interrupted".
     `events` leaves out the user's own; `left_out` counts the older events that were not sent, and
     `shortened` those that were sent in part. `finish_reason` says whether each agent's last reply
     is whole.
@@ -116,6 +100,8 @@ class Summary:
     left_out: int = 0
     shortened: int = 0
     recalled: list[Quotation] = field(default_factory=list)
+    speakers: list[str] = field(default_factory=list)
+    is_call: bool = False  # of a tool, with no model
 
     def dump(self) -> str:
         calls = [[call.agent, *vars(call.usage).values(), call.model] for call in self.model_calls]
@@ -143,27 +129,6 @@ def total_usage(counts: dict[str, int], summaries: Sequence[str | None]) -> Usag
         if own.total_tokens < total.total_tokens:  # a fork did not pay for its first turns
             own = sum((call.usage for call in Summary.parse(summary).model_calls), own)
     return total + Usage(cached_tokens=own.cached_tokens)
-
-
-def pending_in(events: Iterable[Event]) -> list[Pending]:
-    found = []
-    for event, request in ((e, request) for e in events for request, _ in requests_in(e)):
-        fields = request.args or {}
-        if request.name == CONFIRMATION:
-            call, asked = original_call(fields), fields.get("toolConfirmation", {})
-            details = call["name"], call.get("args", {}), asked.get("hint"), asked.get("payload")
-        else:
-            call = fields["payload"]
-            details = (
-                call["tool_name"],
-                call["args"],
-                fields.get("message"),
-                call.get("confirmation_payload"),
-            )
-        name, args, hint, payload = details
-        public_id = pending_id(request.id or "", request.name, event.invocation_id)
-        found.append(Pending(public_id, name, args, hint or "", payload))
-    return found
 
 
 def _tool_calls(events: Sequence[Event], approved_args: dict[str, Any]) -> list[ToolCall]:
@@ -203,6 +168,7 @@ def _finish_reason(events: Sequence[Event]) -> FinishReason:
 
 
 def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
+    stored = without_superseded(stored)
     events = [event for event in stored if event.author != "user"]
     return Turn(
         id=turn_id,
@@ -212,7 +178,7 @@ def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
         tool_calls=_tool_calls(events, summary.approved_args),
         state_delta={k: v for event in stored for k, v in event.actions.state_delta.items()},
         conflicts=summary.conflicts,
-        pending=pending_in(events),
+        pending=pending_in(stored),
         handoffs=[
             (event.author, event.actions.transfer_to_agent)
             for event in events
@@ -224,5 +190,5 @@ def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
         left_out=summary.left_out,
         recalled=summary.recalled,
         shortened=summary.shortened,
-        finish_reason=_finish_reason(events),
+        finish_reason="stopped" if summary.status == "stopped" else _finish_reason(events),
     )

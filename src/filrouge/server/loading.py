@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from filrouge.adk.internals import nodes_in
 from filrouge.agent_folder import load_app
-from filrouge.application import Application, fault, installed, isolated, load
+from filrouge.application import CLIENT_ANSWERS, Application, fault, installed, isolated, load
 from filrouge.check.source import ANY
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
@@ -74,6 +74,7 @@ def from_declaration(declared: Application, model: BaseLlm | None, config: Confi
         client_tools=tuple(map(name_of, load(declared.client_tools))),
         client_keys=tuple(keys),
         key_choices=keys,
+        client_answers=tuple(declared.client_answers),
         bundled=True,
         has_model=model is not None,
         takes_messages=model is not None or not declared.needs_model,
@@ -108,12 +109,14 @@ def _from_folder(path: Path) -> ServedApp:
     declared = {v.name for m in modules for v in vars(m).values() if isinstance(v, Key)}
     # A name that is wholly computed could be any, and would refuse every ADK client's state.
     written = (key for key in walk(app, ()).writers if key.strip(ANY))
+    answers = _listed(entries, "CLIENT_ANSWERS")
     return ServedApp(
         path.name if path.is_dir() else app.name,  # ADK's clients know an agent by its folder
         app,
         client_tools=_listed(entries, "CLIENT_TOOLS") or (),
         client_keys=_listed(entries, "CLIENT_KEYS"),
         own_keys=frozenset({*declared, *written}),
+        client_answers=CLIENT_ANSWERS if answers is None else answers,
     )
 
 

@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from filrouge import errors
+from filrouge.conversation.idempotency import KeyReused
+from filrouge.conversation.pending import NotAllowed, NotPending
 
 log = logging.getLogger("filrouge.server")
 
@@ -22,6 +24,9 @@ _CODES = {
     409: "conflict",
 }
 _KNOWN: list[tuple[type[Exception], int, str]] = [
+    (KeyReused, 422, "idempotency_key_reused"),
+    (NotAllowed, 403, "forbidden"),
+    (NotPending, 404, "not_found"),
     (errors.InvalidInput, 400, "invalid_input"),
     (SessionNotFoundError, 404, "not_found"),
     (AlreadyExistsError, 409, "already_exists"),

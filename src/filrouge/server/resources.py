@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import contextvars
 import hashlib
-import json
 import os
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -17,6 +16,7 @@ from google.adk.events import Event, EventActions
 
 from filrouge.application import isolated
 from filrouge.conversation import Budget, ConversationRunner
+from filrouge.conversation.idempotency import KeyedId
 from filrouge.events.values import check_name
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
@@ -175,12 +175,8 @@ class Conversation:
         log = await self.load()
         if key is None:
             return None
-        prefix = _hexadecimal(key)
-        message_id, stored = prefix + _hexadecimal(request), f"message:{prefix}"
-        earlier = await log.message_id_between(*(stored + end * len(prefix) for end in "0f"))
-        if earlier not in (None, f"message:{message_id}"):
-            detail = "This Idempotency-Key was used for a different request."
-            raise Refusal(422, "idempotency_key_reused", detail)
+        message_id = KeyedId.of(key, request)
+        await message_id.check(log)  # before a stream begins; the turn checks again under its lease
         return message_id
 
     @contextlib.asynccontextmanager
@@ -193,6 +189,7 @@ class Conversation:
             run_config=config,
             artifact_service=self.server.artifacts,
             create=False,  # or a queued turn would bring back a deleted conversation
+            may_answer=self.served.client_answers,
             **self.names,
         )
         try:
@@ -228,8 +225,3 @@ class Conversation:
             await log.append(
                 Event(invocation_id=f"p-{uuid.uuid4()}", author="user", actions=actions)
             )
-
-
-def _hexadecimal(value: object) -> str:
-    text = json.dumps(value, sort_keys=True, default=repr)
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()

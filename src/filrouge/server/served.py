@@ -10,7 +10,9 @@ from typing import Any
 from fastapi import APIRouter
 from google.adk.apps import App
 
+from filrouge.application import CLIENT_ANSWERS
 from filrouge.check.source import ANY
+from filrouge.conversation.arguments import check_kinds
 from filrouge.errors import InvalidInput, InvalidState
 from filrouge.events.values import encode_value
 from filrouge.kit.server import Uploads
@@ -40,6 +42,10 @@ class ServedApp:
     uploads: type[Uploads] | None = Uploads
     web: Path | None = None
     on_delete: Callable[..., Awaitable[None]] | None = None
+    client_answers: tuple[str, ...] = CLIENT_ANSWERS
+
+    def __post_init__(self) -> None:
+        check_kinds(f"What clients of {self.name} may answer", self.client_answers)
 
     @property
     def takes_files(self) -> bool:

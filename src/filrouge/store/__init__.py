@@ -4,14 +4,25 @@ The layers above import from here, or from `admin`. Users import from `filrouge`
 """
 
 from filrouge.store.app_tables import AppTables, UserRows
-from filrouge.store.database import Address, Row, Scope, Spend, Transaction, Write, scope_of
+from filrouge.store.database import (
+    Address,
+    Row,
+    Scope,
+    Spend,
+    Transaction,
+    TurnRow,
+    Write,
+    scope_of,
+)
 from filrouge.store.leases import Lease
 from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
 from filrouge.store.service import Store, address_of
 from filrouge.store.session import ABSENT, StoredKey, StoredSession
 from filrouge.store.slow_store import SlowStore
+from filrouge.store.stopping import stop_turn, turn_holder
 from filrouge.store.tasks import uninterrupted
+from filrouge.store.titles import ConversationSummary, find_conversations, rename_conversation
 from filrouge.store.tracing import traced
 
 __all__ = [
@@ -19,6 +30,7 @@ __all__ = [
     "Address",
     "AppTables",
     "ConversationLog",
+    "ConversationSummary",
     "KeyChange",
     "Lease",
     "Row",
@@ -29,10 +41,15 @@ __all__ = [
     "StoredKey",
     "StoredSession",
     "Transaction",
+    "TurnRow",
     "UserRows",
     "Write",
     "address_of",
+    "find_conversations",
+    "rename_conversation",
     "scope_of",
+    "stop_turn",
     "traced",
+    "turn_holder",
     "uninterrupted",
 ]

@@ -12,7 +12,7 @@ from google.adk.sessions import Session
 from filrouge.errors import ConversationBusy, TurnTimeout
 from filrouge.events.deltas import Writes
 from filrouge.events.outline import Outline
-from filrouge.store import forking, turns
+from filrouge.store import forking, stopping, turns
 from filrouge.store.appending import append
 from filrouge.store.database import Address, Change, Outcome, Spend, TurnRow, Write
 from filrouge.store.engine import not_found
@@ -184,8 +184,14 @@ class ConversationLog:
 
     # Turns and usage. They ride with the next commit, so that a turn makes none just for them.
 
-    def begin_turn(self, turn_id: str, message_id: str | None) -> None:
-        self._cursor.turn = self._turn = TurnRow(self.length + 1, turn_id, message_id)
+    def begin_turn(self, turn_id: str, message_id: str | None, first: int | None = None) -> None:
+        """With `first`, the position at which it began, an unfinished turn goes on."""
+        self._cursor.turn = self._turn = TurnRow(first or self.length + 1, turn_id, message_id)
+
+    async def watch_for_stop(self, on_request: Callable[[], object]) -> None:
+        """Until cancelled, call `on_request` when any process asks the holder to stop."""
+        assert self._cursor.lease
+        await stopping.watch(self._engine, self._cursor.lease.holder, on_request)
 
     @property
     def turn_positions(self) -> range:

@@ -46,6 +46,7 @@ _TEXTS = Texts(
     approve=("Approve? [y/N] ", "Confirmer ? [o/N] "),
     waiting=("Not answered: /pending asks again.", "Sans réponse : /pending redemande."),
     cut_short=("This answer was cut short.", "Cette réponse a été interrompue avant la fin."),
+    stopped=("Stopped.", "Arrêté."),
     refused=("The model refused to go on.", "Le modèle a refusé de poursuivre."),
     conflict=("Conflict on {key}, with {writer}.", "Conflit sur {key}, avec {writer}."),
 )
