@@ -360,7 +360,7 @@ class ConversationRunner:
 
     async def state(self) -> dict[str, Any]:
         """The session, `user:` and `app:` keys together. It is a copy."""
-        return (await self._live.open()).session.state
+        return (await self._live.open()).session.state.copy()
 
     async def usage(self) -> Usage:
         """The tokens that this conversation has used."""

@@ -14,24 +14,27 @@ from filrouge.store.database import (
     Write,
     scope_of,
 )
+from filrouge.store.lazy_state import ABSENT, LazyState, StoredKey
 from filrouge.store.leases import Lease
 from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
 from filrouge.store.service import Store, address_of
-from filrouge.store.session import ABSENT, StoredKey, StoredSession
+from filrouge.store.session import StoredSession
 from filrouge.store.slow_store import SlowStore
 from filrouge.store.stopping import stop_turn, turn_holder
-from filrouge.store.tasks import uninterrupted
+from filrouge.store.tasks import AnyLoopLock, uninterrupted
 from filrouge.store.titles import ConversationSummary, find_conversations, rename_conversation
 from filrouge.store.tracing import traced
 
 __all__ = [
     "ABSENT",
     "Address",
+    "AnyLoopLock",
     "AppTables",
     "ConversationLog",
     "ConversationSummary",
     "KeyChange",
+    "LazyState",
     "Lease",
     "Row",
     "Scope",

@@ -11,7 +11,8 @@ from filrouge.events.values import check_name, encode_event
 from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
 from filrouge.store.engine import Engine, repeats
-from filrouge.store.session import ABSENT, Cursor, ShownReceipts, StoredSession
+from filrouge.store.lazy_state import ABSENT
+from filrouge.store.session import Cursor, ShownReceipts, StoredSession
 
 TITLE_LENGTH = 80
 _NO_RECEIPTS = ShownReceipts({}, ())

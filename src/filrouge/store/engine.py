@@ -12,6 +12,7 @@ from google.adk.events import Event
 
 from filrouge.errors import StoreUnavailable
 from filrouge.events.deltas import writes_in
+from filrouge.store import loading
 from filrouge.store.cache import EventCache
 from filrouge.store.database import (
     SEQ_MASK,
@@ -19,25 +20,16 @@ from filrouge.store.database import (
     Change,
     Database,
     Outcome,
-    Scope,
     Write,
     event_row_id,
 )
+from filrouge.store.key_cache import KeyCache
 from filrouge.store.leases import Lease, Leases
 from filrouge.store.session import Cursor, StoredSession
 from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
 
-_SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
-_KEYS = f"SELECT 'key', key, version, value, written_by, 0, 0, 0 FROM filrouge_keys WHERE {_SCOPE}"
-# One statement, so that the position, the keys and the receipts are of one moment.
-_LOAD = f"""
-    SELECT 'session' AS kind, '' AS name, last_seq AS number, marks AS body, '' AS writer,
-        sid, token, updated FROM filrouge_sessions WHERE {_SCOPE}
-    UNION ALL {_KEYS} UNION ALL {_KEYS} UNION ALL {_KEYS}
-    UNION ALL SELECT 'receipt', receipt_id, 0, body, '', 0, 0, 0 FROM filrouge_receipts
-        WHERE sid = (SELECT sid FROM filrouge_sessions WHERE {_SCOPE})
-"""
+_NO_VERSION = 2**63 - 1
 
 
 def not_found(address: Address) -> SessionNotFoundError:
@@ -55,6 +47,7 @@ class Engine:
         self.db = db
         self.leases = Leases(db, lease_seconds)
         self.cache = EventCache()
+        self.key_cache = KeyCache()
         self.migrated: set[tuple[str, int]] = set()  # applications' own schemas
 
     async def create(
@@ -62,36 +55,20 @@ class Engine:
     ) -> StoredSession:
         now = time.time() if created is None else created
         session = StoredSession.at(Cursor(new_token(), 0, address, 0), now)
+        session.cursor.seen = [_NO_VERSION] * 3  # the load gives the keys, most from the cache
         writes = [Write(key, text) for key, text in writes_in(state).items()]
         outcome = await self.commit(
             session, Change(address, create=True, updated=now, writes=writes)
         )
         if outcome.status == "exists":
             raise AlreadyExistsError(f"Session with id {address.session_id} already exists.")
-        session.cursor.sid = outcome.sid
-        return session
+        if (loaded := await self.load(address)) is None:
+            raise not_found(address)
+        return loaded
 
     async def load(self, address: Address) -> StoredSession | None:
         """The session with its state, and no events yet."""
-        rows = await self.db.fetch(
-            _LOAD,
-            *address,
-            *address.scope(Scope.APP),
-            *address.scope(Scope.USER),
-            *address,
-            *address,
-        )
-        found = next((row for row in rows if row["kind"] == "session"), None)
-        if found is None:
-            return None
-        cursor = Cursor(found["token"], found["number"], address, found["sid"], found["body"])
-        cursor.receipts = {row["name"]: row["body"] for row in rows if row["kind"] == "receipt"}
-        session = StoredSession.at(cursor, found["updated"])
-        keys = (row for row in rows if row["kind"] == "key")
-        cursor.absorb(
-            session.state, ((r["name"], r["number"], r["body"], r["writer"]) for r in keys), {}
-        )
-        return session
+        return await loading.load(self.db, self.key_cache, address)
 
     async def events(self, cursor: Cursor, seqs: Sequence[int] | None = None) -> list[Event]:
         """The events at these positions, in ascending order; all of them by default."""
@@ -222,6 +199,7 @@ class Engine:
         await self.leases.close()
         await self.db.close()
         self.cache.clear()
+        self.key_cache.clear()
         self.migrated.clear()
 
 

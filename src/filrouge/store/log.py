@@ -16,9 +16,10 @@ from filrouge.store import forking, stopping, turns
 from filrouge.store.appending import append
 from filrouge.store.database import Address, Change, Outcome, Spend, TurnRow, Write
 from filrouge.store.engine import not_found
+from filrouge.store.lazy_state import StoredKey
 from filrouge.store.leases import TURN, Lease
 from filrouge.store.service import Store, engine_of
-from filrouge.store.session import ShownReceipts, StoredKey, StoredSession
+from filrouge.store.session import ShownReceipts, StoredSession
 
 Seed = Mapping[str, Any] | None  # the state of a new conversation; None if it must exist
 
@@ -60,7 +61,7 @@ class ConversationLog:
         *,
         wait: bool = True,
         timeout_seconds: float | None = None,
-        order: asyncio.Lock | None = None,
+        order: contextlib.AbstractAsyncContextManager[None] | None = None,
     ) -> Self:
         """Wait for the turns ahead, in any process, then open it. `aclose` lets the next in.
 

@@ -19,6 +19,7 @@ from filrouge.store.backends.connecting import open_database
 from filrouge.store.backends.sqlite_scrub import scrub
 from filrouge.store.database import Address
 from filrouge.store.engine import Engine, not_found
+from filrouge.store.key_cache import NO_KEYS
 from filrouge.store.queries import user_data
 from filrouge.store.queries.key_history import KeyChange, key_history
 from filrouge.store.session import StoredSession
@@ -70,7 +71,9 @@ class Store(BaseSessionService):
         session_id: str | None = None,
     ) -> Session:
         session_id = (session_id or "").strip() or str(uuid.uuid4())
-        return await self._engine.create(address_of(app_name, user_id, session_id), state or {})
+        session = await self._engine.create(address_of(app_name, user_id, session_id), state or {})
+        session.state = session.state.copy()  # a plain dict
+        return session
 
     async def get_session(
         self,
@@ -99,7 +102,7 @@ class Store(BaseSessionService):
             return None
         if after is not None:
             events = [event for event in events if event.timestamp >= after][-(recent or 0) :]
-        session.events = events
+        session.events, session.state = events, session.state.copy()
         return session
 
     async def list_sessions(
@@ -118,13 +121,13 @@ class Store(BaseSessionService):
                 f" WHERE {where} AND value IS NOT NULL",
                 *args,
             )
-        scopes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        # As with ADK's services, the sessions share the objects of their user: and app: keys.
+        scopes: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
         for row in keys:
-            scopes[row["user_id"], row["session_id"]][row["key"]] = row["value"]
+            scopes[row["user_id"], row["session_id"]][row["key"]] = decode_value(row["value"])
         sessions = []
         for updated, user, name in sorted(tuple(row.values()) for row in rows):
-            texts = scopes[user, name] | scopes["", ""] | scopes[user, ""]
-            state = {key: decode_value(text) for key, text in texts.items()}
+            state = scopes[user, name] | scopes["", ""] | scopes[user, ""]
             sessions.append(
                 Session(
                     id=name, app_name=app_name, user_id=user, state=state, last_update_time=updated
@@ -139,6 +142,7 @@ class Store(BaseSessionService):
                 token = await deleting.delete_session(tx, address)
             if token is not None:
                 self._engine.cache.drop(token)
+                self._engine.key_cache.put(address, NO_KEYS)
 
     async def get_user_state(self, *, app_name: str, user_id: str) -> dict[str, Any]:
         rows = await self._engine.db.fetch(

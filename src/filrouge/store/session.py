@@ -1,6 +1,5 @@
 """A loaded session, and what the store must remember about it between appends."""
 
-import asyncio
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,18 +11,9 @@ from pydantic import PrivateAttr
 from filrouge.events.deltas import Writes
 from filrouge.events.values import decode_value
 from filrouge.store.database import Address, Spend, TurnRow, scope_of
+from filrouge.store.lazy_state import ABSENT, LazyState, StoredKey
 from filrouge.store.leases import Lease
-
-
-class StoredKey(NamedTuple):
-    """A key as the store has it. A deleted one has a version, and no JSON text."""
-
-    version: int = 0
-    text: str | None = None
-    writer: str | None = None
-
-
-ABSENT = StoredKey()
+from filrouge.store.tasks import AnyLoopLock
 
 
 class ShownReceipts(NamedTuple):
@@ -45,7 +35,7 @@ class Cursor:
     keys: dict[str, StoredKey] = field(default_factory=dict, compare=False, repr=False)
     seen: list[int] = field(default_factory=lambda: [0, 0, 0], compare=False)
     receipts: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    appending: asyncio.Lock = field(default_factory=asyncio.Lock, compare=False)
+    appending: AnyLoopLock = field(default_factory=AnyLoopLock, compare=False)
     in_doubt: bool = field(default=False, compare=False)  # a call may have committed unseen
     # What rides along with the next commits, so that a turn makes no commit just for it.
     lease: Lease | None = field(default=None, compare=False)
@@ -76,10 +66,12 @@ class Cursor:
 
     def restore(self, state: dict[str, Any], key: str) -> None:
         # Through `dict`, because a guarded state would send the write to the running call.
-        if (text := self.keys.get(key, ABSENT).text) is None:
+        if (stored := self.keys.get(key, ABSENT)).text is None:
             dict.pop(state, key, None)
+        elif isinstance(state, LazyState):
+            dict.__setitem__(state, key, stored)
         else:
-            dict.__setitem__(state, key, decode_value(text))
+            dict.__setitem__(state, key, decode_value(stored.text))
 
 
 class StoredSession(Session):

@@ -1,7 +1,9 @@
-"""Work that a cancellation must not cut in half."""
+"""What asyncio lacks: work that no cancellation cuts in half, and a lock for several loops."""
 
 import asyncio
 import contextlib
+import threading
+from collections import deque
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -32,3 +34,43 @@ async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
         work.close()  # if the loop's shutdown cancelled the task before it began
         raise
     return task.result()
+
+
+class AnyLoopLock:
+    """A first-come lock for tasks of any thread and loop. `asyncio.Lock` is bound to one."""
+
+    def __init__(self) -> None:
+        self._queue: deque[asyncio.Future[None]] = deque()  # the first holds the lock
+        self._guard = threading.Lock()
+
+    async def __aenter__(self) -> None:
+        ticket = asyncio.get_running_loop().create_future()
+        with self._guard:
+            self._queue.append(ticket)
+            if len(self._queue) == 1:
+                return
+        try:
+            await ticket
+        except BaseException:
+            self._leave(ticket)
+            raise
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        self._leave(self._queue[0])
+
+    def _leave(self, ticket: asyncio.Future[None]) -> None:
+        with self._guard:
+            held = bool(self._queue) and self._queue[0] is ticket
+            with contextlib.suppress(ValueError):
+                self._queue.remove(ticket)
+            while held and self._queue:
+                try:
+                    self._queue[0].get_loop().call_soon_threadsafe(_wake, self._queue[0])
+                    return
+                except RuntimeError:  # its loop has closed
+                    self._queue.popleft()
+
+
+def _wake(ticket: asyncio.Future[None]) -> None:
+    if not ticket.done():
+        ticket.set_result(None)

@@ -25,6 +25,7 @@ from filrouge.store.database import (
     scope_of,
 )
 from filrouge.store.engine import new_token
+from filrouge.store.key_cache import start_new_epoch
 from filrouge.store.service import address_of
 
 
@@ -85,6 +86,7 @@ class _Import:
                     await self._add(conversation)
                 progress(done := done + 1, total)
             await self._add_shared(owner, scope)
+        await start_new_epoch(self._tx)  # its versions may be older than those that others saw
 
     @contextlib.contextmanager
     def _or_left_behind(self, what: str) -> Iterator[None]:

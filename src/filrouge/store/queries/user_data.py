@@ -10,6 +10,7 @@ from filrouge.events.values import check_name, decode_value
 from filrouge.store.database import SEQ_MASK, Address, Database, Row, Transaction, event_row_id
 from filrouge.store.deleting import delete_session
 from filrouge.store.engine import Engine
+from filrouge.store.key_cache import start_new_epoch
 from filrouge.store.queries.filters import bytewise, narrowed
 from filrouge.store.queries.key_history import changes_in
 from filrouge.store.queries.listing import Conversation
@@ -138,6 +139,7 @@ async def delete_user(engine: Engine, app_name: str, user_id: str) -> dict[str, 
         await tx.execute(f"DELETE FROM filrouge_key_log WHERE {own_scope}", *owner)
         for table in ("filrouge_leases", "filrouge_usage"):
             await tx.execute(f"DELETE FROM {table} WHERE {_MINE}", *owner)
+        await start_new_epoch(tx)
         report = {
             "app_name": app_name,
             "user_id": user_id,
@@ -146,6 +148,7 @@ async def delete_user(engine: Engine, app_name: str, user_id: str) -> dict[str, 
             "app_keys_kept": await _disown_app_keys(tx, owner),
             **await _erase_rows(tx, owner),
         }
+    engine.key_cache.clear()
     for token in tokens:
         if token is not None:
             engine.cache.drop(token)
