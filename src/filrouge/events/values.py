@@ -1,18 +1,22 @@
 """What may be stored, and its one JSON form on every backend."""
 
+import collections
 import dataclasses
 import datetime
 import decimal
 import enum
+import ipaddress
 import json
 import pathlib
 import uuid
 from typing import Any
 
 from google.adk.events import Event
-from pydantic import BaseModel
+from pydantic import AnyUrl, BaseModel
+from pydantic_core import to_jsonable_python
 
 from filrouge.errors import InvalidInput, InvalidState
+from filrouge.events.results import mend_results
 
 MAX_NAME_BYTES = 512
 MAX_DEPTH = 100
@@ -20,6 +24,8 @@ MAX_VALUE_BYTES = 32 * 2**20
 MAX_EVENT_BYTES = 96 * 2**20
 
 _CONTAINERS = (dict, list, tuple)
+_SCALARS = (str, int, float, type(None))
+_DELTAS = {"state_delta", "artifact_delta", "requested_auth_configs", "requested_tool_confirmations"}
 _TOO_LARGE = f"it is larger than {MAX_VALUE_BYTES // 2**20} MiB"
 
 
@@ -67,12 +73,27 @@ def _convert(value: object) -> object:
         return value.isoformat()
     if isinstance(value, decimal.Decimal | uuid.UUID | pathlib.PurePath):
         return str(value)
+    if isinstance(value, datetime.timedelta | AnyUrl | ipaddress.IPv4Address | ipaddress.IPv6Address):
+        return to_jsonable_python(value)
+    if isinstance(value, collections.deque):
+        return list(value)
     raise TypeError(f"a {type(value).__name__} has no JSON form")
 
 
 _dumps = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_convert
 ).encode
+
+
+def _with_text_keys(value: object) -> object:
+    """Convert the keys of dicts, such as dates and enums, which `json` does not do by itself."""
+    if isinstance(value, list | tuple):
+        return list(map(_with_text_keys, value))
+    if not isinstance(value, dict):
+        return value if isinstance(value, _SCALARS) else _with_text_keys(_convert(value))
+    return _without_twins(
+        [(k if isinstance(k, _SCALARS) else _convert(k), _with_text_keys(v)) for k, v in value.items()]
+    )
 
 
 def _check_shape(value: object) -> None:
@@ -92,7 +113,7 @@ def _check_shape(value: object) -> None:
     raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
 
 
-def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_twins(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     entries = dict(pairs)
     if len(entries) < len(pairs):
         raise ValueError("two keys of one dict become the same text")
@@ -103,7 +124,10 @@ def encode_value(key: str, value: object) -> str:
     check_key(key)
     try:
         _check_shape(value)
-        text = _dumps(value)
+        try:
+            text = _dumps(value)
+        except TypeError:
+            text = _dumps(_with_text_keys(value))
         if len(text.encode()) > MAX_VALUE_BYTES:
             raise ValueError(_TOO_LARGE)
         if text[0] in "[{" and json.loads(text) != value:  # a conversion took place
@@ -117,15 +141,30 @@ def decode_value(text: str | None) -> Any:
     return None if text is None else json.loads(text)
 
 
+def _body_of(event: Event) -> tuple[str, Event]:
+    # Not `exclude_defaults`, which would also strip the pydantic models in a tool's result.
+    unused = {name for name, value in vars(event.actions).items() if value == {}} & _DELTAS
+    body = event.__pydantic_serializer__.to_json(
+        event, exclude_none=True, exclude={"actions": unused}, warnings=False
+    )
+    if len(body) > MAX_EVENT_BYTES:
+        raise ValueError(f"it is larger than {MAX_EVENT_BYTES // 2**20} MiB")
+    return body.decode(), Event.model_validate_json(body)
+
+
 def encode_event(event: Event) -> tuple[str, Event]:
-    """Return the stored text and what it reads back as: what cannot be read is not written."""
+    """Return the stored text and what it reads back as: what cannot be read is not written.
+
+    A tool has already run by now, so a result that cannot be stored is mended in `event`.
+    """
     try:
-        body = event.__pydantic_serializer__.to_json(
-            event, exclude_none=True, exclude_defaults=True, warnings=False
-        )
-        if len(body) > MAX_EVENT_BYTES:
-            raise ValueError(f"it is larger than {MAX_EVENT_BYTES // 2**20} MiB")
-        return body.decode(), Event.model_validate_json(body)
+        try:
+            return _body_of(event)
+        except (ValueError, RecursionError):
+            if event.author == "user" or not event.get_function_responses():
+                raise
+        mend_results(event)
+        return _body_of(event)
     except (ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InvalidState(f"An event by {event.author!r} cannot be stored: {cause:.200}") from None

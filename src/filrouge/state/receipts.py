@@ -4,19 +4,20 @@ It is stored with the call's writes. A marker in the call's delta leads it to th
 the commit of that event deletes it. If the event never comes, recovery writes one.
 """
 
+import itertools
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from google.adk.events import Event
-from pydantic_core import to_jsonable_python
 
-from filrouge.errors import InvalidState
-from filrouge.events.deltas import Writes, show_writes, temp_in
+from filrouge.events.deltas import Writes, add_notes, show_writes, temp_in
+from filrouge.events.results import storable_result
 from filrouge.store import ConversationLog
 
 MARKER = "temp:filrouge:receipt:"
+MAX_SHOWN_BYTES = 48 * 2**20  # half of an event
 
 
 @dataclass
@@ -30,13 +31,8 @@ class Receipt:
     inside: str | None = None  # the id of the AgentTool call that this one is part of
 
     def dump(self) -> str:
-        try:
-            result = to_jsonable_python(
-                self.result, bytes_mode="base64", inf_nan_mode="null", fallback=repr
-            )
-            return json.dumps(vars(self) | {"result": result}, separators=(",", ":"))
-        except (ValueError, RecursionError) as error:
-            raise InvalidState(f"The result of {self.name} cannot be stored: {error}") from None
+        result = storable_result(self.name, self.result)
+        return json.dumps(vars(self) | {"result": result}, separators=(",", ":"))
 
 
 def open_receipts(log: ConversationLog) -> dict[str, Receipt]:
@@ -48,6 +44,14 @@ def markers_in(delta: dict[str, Any]) -> list[str]:
     return [key.removeprefix(MARKER) for key in delta if str(key).startswith(MARKER)]
 
 
+def _too_large_to_show(stored: Writes) -> list[str]:
+    """The largest writes, if one event cannot hold them all. They are committed all the same."""
+    sizes = {key: len((text or "").encode()) for key, text in stored.items()}
+    keys = sorted(sizes, key=sizes.__getitem__)
+    totals = itertools.accumulate(sizes[key] for key in keys)
+    return [key for key, total in zip(keys, totals, strict=True) if total > MAX_SHOWN_BYTES]
+
+
 def show_receipts(
     log: ConversationLog, event: Event, receipt_ids: Iterable[str], later: Writes
 ) -> None:
@@ -56,6 +60,9 @@ def show_receipts(
     stored: Writes = {}
     for name in settled:
         stored |= json.loads(log.receipts[name])["writes"]
+    if left_out := _too_large_to_show(stored):
+        stored = {key: text for key, text in stored.items() if key not in left_out}
+        add_notes(event, also_wrote=left_out)
     temp = {k: v for k, v in temp_in(event.actions.state_delta).items() if not k.startswith(MARKER)}
     show_writes(event, stored | later, temp)
     if settled:
