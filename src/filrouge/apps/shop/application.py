@@ -11,6 +11,7 @@ APPLICATION = Application(
     client_tools="filrouge.apps.shop.agent:CLIENT_TOOLS",
     schema="filrouge.apps.shop.schema:SHOP",
     command="filrouge.apps.shop.cli:command",
+    routes="filrouge.apps.shop.routes:router",
     web=Path(__file__).with_name("web"),
     order=2,
 )

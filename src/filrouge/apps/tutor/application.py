@@ -11,6 +11,7 @@ APPLICATION = Application(
     client_tools="filrouge.apps.tutor.agent:CLIENT_TOOLS",
     schema="filrouge.apps.tutor.schema:TUTOR",
     command="filrouge.apps.tutor.cli:command",
+    routes="filrouge.apps.tutor.routes:router",
     web=Path(__file__).with_name("web"),
     order=1,
 )

@@ -2,7 +2,9 @@
 
 from google.adk.tools.tool_context import ToolContext
 
+from filrouge import Store
 from filrouge.apps.shop import orders, tickets
+from filrouge.apps.shop.records import Customer
 from filrouge.apps.shop.schema import SHOP
 from filrouge.apps.shop.tools.context import CART, Result, answers_errors, customer_of, say
 
@@ -18,9 +20,14 @@ async def delivery_status(tool_context: ToolContext, order_id: str = "") -> Resu
             orders.
     """
     customer = customer_of(tool_context)
+    if not order_id.strip():
+        return await latest_orders(tool_context, customer)
     async with SHOP.transaction(tool_context, read_only=True) as tx:
-        if order_id.strip():
-            return (await orders.get(tx, order_id, customer)).shown()
+        return (await orders.get(tx, order_id, customer)).shown()
+
+
+async def latest_orders(source: Store | ToolContext, customer: Customer) -> Result:
+    async with SHOP.transaction(source, read_only=True) as tx:
         latest = await orders.latest(tx, customer, MAX_ORDERS_LISTED)
     return {"orders": [order.shown() for order in latest]}
 

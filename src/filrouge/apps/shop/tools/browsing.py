@@ -2,6 +2,7 @@
 
 from google.adk.tools.tool_context import ToolContext
 
+from filrouge import Store
 from filrouge.apps.shop import catalogue
 from filrouge.apps.shop.importing import browsing
 from filrouge.apps.shop.rules import Refusal, sku_key
@@ -19,7 +20,11 @@ async def search_products(query: str, tool_context: ToolContext) -> Result:
         query: A few words from a name or a description, or a SKU, such as "wireless headset"
             or "CASQ-01". An empty query lists the first products of the catalogue.
     """
-    async with browsing(tool_context) as tx:
+    return await products_for(tool_context, query)
+
+
+async def products_for(source: Store | ToolContext, query: str) -> Result:
+    async with browsing(source) as tx:
         if query.strip():
             items = await search(tx, query, limit=MAX_RESULTS)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from google.adk.tools.tool_context import ToolContext
 
-from filrouge import atomic
+from filrouge import Store, atomic
 from filrouge.apps.shop import catalogue
 from filrouge.apps.shop.importing import browsing
 from filrouge.apps.shop.records import Summary
@@ -18,6 +18,7 @@ from filrouge.apps.shop.rules import (
     sku_key,
     whole_quantity,
 )
+from filrouge.apps.shop.texts import tell
 from filrouge.apps.shop.tools.context import (
     CART,
     CHECKOUT,
@@ -26,6 +27,7 @@ from filrouge.apps.shop.tools.context import (
     answers_errors,
     catch_up,
     change_cart,
+    language_of,
     say,
 )
 
@@ -42,7 +44,7 @@ async def add_to_cart(sku: str, tool_context: ToolContext, quantity: int = 1) ->
     quantity = whole_quantity(quantity)
     missed = await catch_up(tool_context)
     cart = dict(CART.get(tool_context))
-    items, settings = await _look_up(tool_context, [*cart, sku])
+    items, settings = await look_up(tool_context, [*cart, sku])
     if (item := items.get(sku_key(sku))) is None:
         raise Refusal("unknown_product", sku=sku)
     sku = _as_in_cart(cart, sku) or item.sku
@@ -69,7 +71,7 @@ async def remove_from_cart(
     quantity = None if quantity is None else whole_quantity(quantity)
     missed = await catch_up(tool_context)
     cart = dict(CART.get(tool_context))
-    items, settings = await _look_up(tool_context, [*cart, sku])
+    items, settings = await look_up(tool_context, [*cart, sku])
     if (held := _as_in_cart(cart, sku)) is None:
         raise Refusal("not_in_cart" if sku_key(sku) in items else "unknown_product", sku=sku)
     if quantity is None or quantity >= cart[held]:
@@ -90,7 +92,7 @@ async def view_cart(tool_context: ToolContext) -> Result:
     `notices` lists what the customer must be told, such as a line that is no longer in stock.
     """
     missed = await catch_up(tool_context)
-    items, settings = await _look_up(tool_context, list(CART.get(tool_context)))
+    items, settings = await look_up(tool_context, list(CART.get(tool_context)))
     return _view(tool_context, items, settings, missed)
 
 
@@ -98,23 +100,29 @@ def _as_in_cart(cart: Mapping[str, int], sku: str) -> str | None:
     return next((held for held in cart if sku_key(held) == sku_key(sku)), None)
 
 
-async def _look_up(context: ToolContext, skus: list[str]) -> tuple[dict[str, Item], Settings]:
-    async with browsing(context) as tx:
+async def look_up(source: Store | ToolContext, skus: list[str]) -> tuple[dict[str, Item], Settings]:
+    async with browsing(source) as tx:
         return await catalogue.find(tx, skus), await catalogue.settings(tx)
 
 
 def _view(
     context: ToolContext, items: Mapping[str, Item], settings: Settings, missed: Result
 ) -> Result:
-    cart = CART.get(context)
-    lines, notices = [], [missed["message"]] if missed else []
+    view = priced_cart(CART.get(context), items, settings, language_of(context))
+    return view | {"notices": [missed["message"], *view["notices"]]} if missed else view
+
+
+def priced_cart(
+    cart: Mapping[str, int], items: Mapping[str, Item], settings: Settings, lang: str
+) -> Result:
+    lines, notices = [], []
     for sku, quantity in cart.items():
         if item := items.get(sku_key(sku)):
             lines.append(Line(item.sku, item.name, quantity, item.cents))
         try:
             check_line(sku, cart, items, settings)
         except Refusal as refusal:
-            notices.append(say(context, refusal.code, **refusal.facts))
+            notices.append(tell(lang, refusal.code, **refusal.facts))
     view = Summary(tuple(lines), settings.currency, "").shown()
     del view["address"]
     return {**view, "notices": notices}

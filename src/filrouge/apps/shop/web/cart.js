@@ -1,5 +1,16 @@
-import { field, form, h, notice, redraw, unlessRefused, whenChanged } from "../../kit.js";
+import {
+  field,
+  form,
+  h,
+  notice,
+  redraw,
+  request,
+  showProblem,
+  unlessRefused,
+  whenChanged,
+} from "../../kit.js";
 import { money } from "../../lib/format.js";
+import { lang } from "../../lib/language.js";
 import { iconButton } from "../../lib/widgets.js";
 import { announce } from "../../shell/notices.js";
 import { totalLine } from "./orders.js";
@@ -64,22 +75,24 @@ export function cartPanel(conversation, reveal) {
     );
   });
 
-  // State holds SKUs and counts. Names and prices come from the last tool that showed the cart.
-  const price = whenChanged((held, isPriced) => {
-    if (held.length && !isPriced) conversation.call("view_cart", {}, { quiet: true });
-  });
-
-  function update() {
-    const cart = conversation.state.cart ?? {};
-    const held = Object.entries(cart);
-    const priced = conversation.latest("add_to_cart", "remove_from_cart", "view_cart")?.result;
-    const same =
-      priced?.lines.length === held.length &&
-      priced.lines.every((each) => cart[each.sku] === each.quantity);
-    show(held, priced);
-    price(held, same);
+  // State holds SKUs and counts. Names and today's prices are read beside it.
+  let loads = 0;
+  async function price(held) {
+    const mine = ++loads;
+    const reading = held.length && request(`${conversation.path}/cart`, { query: { lang } });
+    try {
+      const priced = await reading;
+      if (mine === loads) show(held, priced || null);
+    } catch (error) {
+      if (mine !== loads) return;
+      show(held, null);
+      showProblem(error, () => price(held));
+    }
   }
 
+  const priceOnChange = whenChanged(price);
+  const update = () => priceOnChange(Object.entries(conversation.state.cart ?? {}));
+  checkout.hidden = true;
   const node = h("div.stack", h("h2", t("cart")), lines, checkout);
   return { node, count, update, add: (sku) => change("add_to_cart", sku, 1) };
 }

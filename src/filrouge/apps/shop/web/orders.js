@@ -1,6 +1,15 @@
 // An order's summary, and the list of the customer's orders.
 
-import { button, h, redraw, table, unlessRefused, whenChanged } from "../../kit.js";
+import {
+  button,
+  h,
+  redraw,
+  request,
+  showProblem,
+  table,
+  unlessRefused,
+  whenChanged,
+} from "../../kit.js";
 import { moment, money } from "../../lib/format.js";
 import { badge, confirmed } from "../../lib/widgets.js";
 import { t } from "./texts.js";
@@ -31,7 +40,7 @@ export function summary(order) {
 export function ordersPanel(conversation, reveal) {
   const list = h("ul.orders");
   const load = () =>
-    node.open && conversation.call("delivery_status", {}, { quiet: true }).then(show);
+    node.open && request(`${conversation.userPath}/orders`).then(show, showProblem);
   const node = h("details", { ontoggle: load }, h("summary", t("orders")), list);
 
   async function cancel(order) {
@@ -54,9 +63,8 @@ export function ordersPanel(conversation, reveal) {
     );
   }
 
-  function show(result) {
-    const orders = unlessRefused(result)?.orders;
-    if (orders) redraw(list, orders.length ? orders.map(item) : h("li.hint", t("noOrders")));
+  function show({ orders }) {
+    redraw(list, orders.length ? orders.map(item) : h("li.hint", t("noOrders")));
   }
 
   const lastChange = () => conversation.latest("confirm_order", "cancel_order");

@@ -1,4 +1,4 @@
-import { form, h, introduction, notice, unlessRefused } from "../../kit.js";
+import { form, h, introduction, notice, request, showProblem, unlessRefused } from "../../kit.js";
 import { stepsOf } from "../../api/steps.js";
 import { icon } from "../../lib/icons.js";
 import { unlessDirect } from "../../shell/entries.js";
@@ -32,16 +32,35 @@ function outcomeEntry({ id: key, name, result }) {
 export function shopView(conversation, reveal) {
   const [cart, orders] = [cartPanel(conversation, reveal), ordersPanel(conversation, reveal)];
 
+  let showcase = null;
+
+  async function loadShowcase() {
+    try {
+      showcase = { args: {}, result: await request(`${conversation.userPath}/products`) };
+      conversation.redraw();
+    } catch (error) {
+      showProblem(error, loadShowcase);
+    }
+  }
+
+  /** The start of the catalogue stands first, open until there is a search. */
+  function showcaseEntry(open) {
+    const draw = () => searchResults(showcase, open, cart.add);
+    return { key: "showcase", version: open, minor: true, draw };
+  }
+
   function entries(events) {
     const steps = stepsOf(events);
     const lastSearch = steps.findLast((step) => step.result?.products);
-    return steps.map((step) => {
+    const shown = steps.map((step) => {
       if (!step.result?.products) return (step.result && outcomeEntry(step)) || unlessDirect(step);
       if (!step.result.products.length && !step.args.query) return null;
       const open = step.invocationId === lastSearch.invocationId;
       const draw = () => searchResults(step, open, cart.add);
       return { key: step.id, version: open, minor: !open, spoken: open && searchTitle(step), draw };
     });
+    const isWanted = showcase?.result.products.length > 0 && !conversation.hasEarlier;
+    return [isWanted && showcaseEntry(!lastSearch), ...shown];
   }
 
   const search = form(
@@ -90,10 +109,7 @@ export function shopView(conversation, reveal) {
     ],
     panel: h("section.cart", { "aria-label": t("cart") }, cart.node, orders.node),
     panelName: [t("cart"), " ", cart.count],
-    start() {
-      if (!conversation.events.length)
-        conversation.call("search_products", { query: "" }, { quiet: true });
-    },
+    start: loadShowcase,
     update() {
       cart.update();
       orders.update();

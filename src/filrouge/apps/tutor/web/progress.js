@@ -1,6 +1,15 @@
 // The panel of the current theme: level, totals, chart, and what is to review.
 
-import { button, form, h, redraw, showProblem, unlessRefused, whenChanged } from "../../kit.js";
+import {
+  button,
+  form,
+  h,
+  redraw,
+  request,
+  showProblem,
+  unlessRefused,
+  whenChanged,
+} from "../../kit.js";
 import { lang } from "../../lib/language.js";
 import { badge, options } from "../../lib/widgets.js";
 import { answersIn, levelChart } from "./chart.js";
@@ -37,7 +46,9 @@ export function progressPanel(conversation, ask) {
   const showChart = whenChanged(async (theme, progress) => {
     const mine = ++loads;
     const writes =
-      progress && (await conversation.keyHistory("user:progress", WRITES_READ).catch(showProblem));
+      progress &&
+      conversation.exists &&
+      (await conversation.keyHistory("user:progress", WRITES_READ).catch(showProblem));
     const answers = writes ? answersIn(writes, theme, writes.length < WRITES_READ) : [];
     if (mine === loads) redraw(chart, answers.length > 0 && levelChart(answers));
   });
@@ -59,9 +70,13 @@ export function progressPanel(conversation, ask) {
     );
   });
 
-  // State names the notions in English. `show_progress` has their translations.
-  const translate = whenChanged((notions) => {
-    if (notions.length) conversation.call("show_progress", {}, { quiet: true });
+  // State names the notions in English.
+  let translated = {};
+  const translate = whenChanged(async (notions) => {
+    if (!notions.length) return;
+    const reading = request(`${conversation.path}/to-review`, { query: { lang } });
+    translated = await reading.catch(() => ({}));
+    conversation.redraw();
   });
 
   function easierThan(progress) {
@@ -74,9 +89,9 @@ export function progressPanel(conversation, ask) {
     const theme = conversation.state.theme ?? Object.keys(all)[0] ?? "python";
     const progress = Object.hasOwn(all, theme) ? all[theme] : null;
     let notions = Object.keys(progress?.review ?? {});
-    if (lang !== "en") {
+    if (lang !== "en" && conversation.exists) {
       translate(notions, theme);
-      notions = conversation.latest("show_progress")?.result.themes[theme]?.to_review ?? [];
+      if (notions.length && Object.hasOwn(translated, theme)) notions = translated[theme];
     }
     showThemes(themes, theme);
     showTotals(progress);

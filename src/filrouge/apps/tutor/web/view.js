@@ -1,4 +1,4 @@
-import { button, h, introduction, notice, unlessRefused } from "../../kit.js";
+import { button, h, introduction, notice, request, showProblem, unlessRefused } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
 import { lang } from "../../lib/language.js";
 import { unlessDirect } from "../../shell/entries.js";
@@ -6,8 +6,6 @@ import { lessonSteps } from "./pieces.js";
 import { progressPanel } from "./progress.js";
 import { questionCard, spokenVerdict, verdict } from "./question.js";
 import { t, themeName } from "./texts.js";
-
-const THEMES_FRESH_SECONDS = 600;
 
 /** Each ticket's last showing, with the step that answered it; and answers to unseen questions. */
 function pairUp(steps) {
@@ -25,7 +23,7 @@ function pairUp(steps) {
 }
 
 export function tutorView(conversation, reveal) {
-  let themes = [];
+  let [themes, translated] = [[], null];
   const act = async (tool, args) => unlessRefused(await conversation.call(tool, args)) && reveal();
   const ask = (theme = "") => act("next_question", { theme });
   const progress = progressPanel(conversation, ask);
@@ -59,15 +57,16 @@ export function tutorView(conversation, reveal) {
   function questionEntry({ step, graded }) {
     const { ticket } = step.result;
     const waits = ticket === waitingTicket();
+    const question = { ...step.result, ...(translated?.ticket === ticket && translated) };
     const draw = () =>
       questionCard(
-        step.result,
+        question,
         graded,
         waits && ((answer) => act("answer_question", { answer, ticket })),
       );
     return {
       key: step.id,
-      version: [waits, graded?.id],
+      version: [waits, graded?.id, question.prompt, question.hint],
       spoken: graded && spokenVerdict(graded),
       draw,
     };
@@ -96,17 +95,27 @@ export function tutorView(conversation, reveal) {
     return [...shown, between && { key: "next", minor: true, draw: next }];
   }
 
-  function start() {
-    const age = Date.now() / 1000 - (conversation.latest("list_themes")?.timestamp ?? 0);
-    const inOtherLanguage = waitingTicket() && conversation.state.lang !== lang;
-    if (age > THEMES_FRESH_SECONDS) conversation.call("list_themes", {}, { quiet: true });
-    if (inOtherLanguage) conversation.call("next_question", {}, { quiet: true });
+  async function loadThemes() {
+    try {
+      themes = await request(`${conversation.userPath}/themes`);
+      conversation.redraw();
+    } catch (error) {
+      showProblem(error, loadThemes);
+    }
   }
 
-  function update() {
-    themes = conversation.latest("list_themes")?.result.themes ?? themes;
-    progress.update(themes);
+  /** A question that was drawn in another language is shown in the page's. */
+  async function translateQuestion() {
+    translated = await request(`${conversation.path}/question`, { query: { lang } });
+    conversation.redraw();
   }
+
+  function start() {
+    loadThemes();
+    if (waitingTicket()) translateQuestion().catch(() => {}); // it stays as it was asked
+  }
+
+  const update = () => progress.update(themes);
 
   return { intro, entries, start, update, panel: progress.node, panelName: t("progress") };
 }

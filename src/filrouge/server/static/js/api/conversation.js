@@ -64,6 +64,11 @@ export class Conversation {
     this.#queue = this.#queue.then(job).catch(() => {});
   }
 
+  /** For a view that has read something of its own. */
+  redraw() {
+    this.listener.changed();
+  }
+
   async loadEarlier() {
     try {
       const page = await request(`${this.path}/events`, { query: { before: this.#earlier } });

@@ -1,62 +1,68 @@
-// The little Markdown that models write. Links, images and HTML stay text.
+// A model's Markdown as nodes. markdown-it parses it; links, images and HTML stay text.
 
+import MarkdownIt from "../vendor/markdown-it.js";
 import { h } from "./dom.js";
-import { table } from "./widgets.js";
 
-const FENCE = /^\s*```/;
-const ITEM = /^\s{0,8}(?:[-*]|(\d{1,9})[.)]) +/;
-const HEADING = /^#{1,6} +/;
-const ROW = /^\|.*\|\s*$/;
-const RULE = /^[|:\- ]+$/;
-// `2**3**2` is arithmetic, not emphasis.
-const SPANS = /(`[^`\n]{1,500}`|(?<![\w*])\*\*[^\s*][^*\n]{0,500}\*\*(?!\w))/;
+// The parser drops what is nested deeper.
+const DEEPEST = 40;
+const BLOCKS = ["list", "table", "fence", "heading", "blockquote", "hr"];
+const SPANS = ["backticks", "emphasis", "escape"];
+const parser = new MarkdownIt("zero", { maxNesting: DEEPEST }).enable([...BLOCKS, ...SPANS]);
 
-function inline(text) {
-  return text.split(SPANS).map((piece, index) => {
-    if (index % 2 === 0) return piece;
-    return piece[0] === "`"
-      ? h("code", piece.slice(1, -1))
-      : h("strong", inline(piece.slice(2, -2)));
+const endsInWord = (token) => token?.type === "text" && /[\p{L}\p{N})]$/u.test(token.content);
+const startsInWord = (token) => token?.type === "text" && /^[\p{L}\p{N}(]/u.test(token.content);
+
+/** `2*3*4` is arithmetic and `__init__` a name: their signs are shown, not taken for emphasis. */
+function keepSigns(tokens) {
+  const open = [];
+  tokens.forEach((token, at) => {
+    if (token.nesting > 0) open.push(at);
+    if (token.nesting >= 0) return;
+    const from = open.pop();
+    const [before, after] = [-1, 1].map((step) => {
+      let place = (step < 0 ? from : at) + step;
+      if (tokens[place]?.type === "text" && !tokens[place].content) place += step;
+      return tokens[place];
+    });
+    if (token.markup !== "__" && !endsInWord(before) && !startsInWord(after)) return;
+    for (const sign of [tokens[from], token])
+      Object.assign(sign, { nesting: 0, content: sign.markup });
   });
+  return tokens;
 }
 
-const cells = (row) =>
-  row
-    .trim()
-    .slice(1, -1)
-    .split("|")
-    .map((cell) => inline(cell.trim()));
+function container(token) {
+  const { type, tag, info } = token;
+  if (type === "heading_open") return h("p.heading");
+  if (tag === "li") return h("li", { value: info || null });
+  if (tag !== "th" && tag !== "td") return h(tag === "em" ? "i" : tag);
+  const toRight = token.attrGet("style")?.endsWith("right");
+  return h(toRight ? `${tag}.number` : tag, { scope: tag === "th" ? "col" : null });
+}
 
-export function markdown(text) {
-  const lines = text.split(/\r?\n/);
-  const blocks = [];
-  let at = 0;
-  const takeWhile = (fits) => {
-    const start = at;
-    while (at < lines.length && fits(lines[at])) at += 1;
-    return lines.slice(start, at);
-  };
-  const isProse = (line) =>
-    line.trim() && ![FENCE, ITEM, HEADING, ROW].some((kind) => kind.test(line));
+function leaf({ type, content, children }) {
+  if (type === "inline") return fill(document.createDocumentFragment(), keepSigns(children));
+  if (type === "fence") return h("pre", { tabindex: 0 }, content.replace(/\n$/, ""));
+  if (type === "code_inline") return h("code", content);
+  return type === "hr" ? h("hr") : type === "hardbreak" ? "\n" : content;
+}
 
-  while (at < lines.length) {
-    const line = lines[at++];
-    if (FENCE.test(line) && line.split("```").length === 2) {
-      blocks.push(h("pre", { tabindex: 0 }, takeWhile((each) => !FENCE.test(each)).join("\n")));
-      at += 1;
-    } else if (ITEM.test(line)) {
-      const items = [line, ...takeWhile((each) => ITEM.test(each))].map((item) =>
-        h("li", { value: item.match(ITEM)[1] }, inline(item.replace(ITEM, ""))),
-      );
-      blocks.push(h(line.match(ITEM)[1] ? "ol" : "ul", items));
-    } else if (HEADING.test(line)) {
-      blocks.push(h("p", h("strong", inline(line.replace(HEADING, "")))));
-    } else if (ROW.test(line) && RULE.test(lines[at] ?? "")) {
-      at += 1;
-      blocks.push(table(cells(line), takeWhile((each) => ROW.test(each)).map(cells)));
-    } else if (line.trim()) {
-      blocks.push(h("p", inline([line, ...takeWhile(isProse)].join("\n"))));
+function fill(root, tokens) {
+  const open = [root];
+  for (const token of tokens) {
+    if (token.nesting < 0) open.pop();
+    else if (token.nesting === 0) open.at(-1).append(leaf(token));
+    else {
+      const node = container(token);
+      open.at(-1).append(token.tag === "table" ? h("div.table", { tabindex: 0 }, node) : node);
+      open.push(node);
     }
   }
-  return h("div.prose", blocks);
+  return root;
+}
+
+export function markdown(text) {
+  const tokens = parser.parse(text, {});
+  const isWhole = tokens.every(({ level }) => level < DEEPEST - 1);
+  return isWhole ? fill(h("div.prose"), tokens) : h("div.prose", h("p", text));
 }

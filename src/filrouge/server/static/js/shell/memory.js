@@ -1,6 +1,7 @@
 // What the agent remembers, by scope. A key opens on its value and on who wrote it.
 
 import { h, redraw, whenChanged } from "../lib/dom.js";
+import { differences } from "../lib/differences.js";
 import { moment, shorten } from "../lib/format.js";
 import { texts } from "../lib/language.js";
 import { jsonBlock } from "./entries.js";
@@ -8,6 +9,7 @@ import { showProblem } from "./notices.js";
 import { linkTo } from "./routes.js";
 
 const WRITES_SHOWN = 20;
+const CHANGES_SHOWN = 6;
 
 const t = texts({
   title: ["What it remembers", "Ce qu’il retient"],
@@ -24,6 +26,11 @@ const t = texts({
   someone: ["another user", "une autre personne"],
   hidden: ["value hidden", "valeur masquée"],
   deleted: ["deleted", "supprimé"],
+  same: ["no change", "aucun changement"],
+  more: [
+    "and {count|other change|other changes}",
+    "et {count|autre changement|autres changements}",
+  ],
 });
 
 const scopeOf = (key) => key.match(/^(user|app):/)?.[1] ?? "session";
@@ -40,22 +47,28 @@ function writer({ agent, tool, userId }, me) {
   return h("strong", agent ? t("agent", { agent }) : t("start"));
 }
 
-function writeItem(write, { me, app, id }) {
+/** What a write did to the value that the one before it left. */
+function changesOf(write, previous) {
+  if (write.deleted || write.hidden) return [t(write.deleted ? "deleted" : "hidden")];
+  if (!previous || previous.deleted || previous.hidden)
+    return [shorten(JSON.stringify(write.value), 120)];
+  const lines = differences(previous.value, write.value);
+  const count = lines.length - CHANGES_SHOWN;
+  if (count > 0) return [...lines.slice(0, CHANGES_SHOWN), t("more", { count })];
+  return lines.length ? lines : [t("same")];
+}
+
+function writeItem(write, previous, { me, app, id }) {
   const mine = write.userId === me.user;
   const elsewhere = mine && write.sessionId && write.sessionId !== id;
   const place = elsewhere
     ? h("a", { href: linkTo(app.name, write.sessionId) }, t("elsewhere"))
     : !mine && (write.userId ?? t("someone"));
-  const value = write.deleted
-    ? t("deleted")
-    : write.hidden
-      ? t("hidden")
-      : JSON.stringify(write.value);
   return h(
     "li",
     h("p", writer(write, me)),
     h("small", moment(write.time), place && [" · ", place]),
-    h("code.value", shorten(value, 120)),
+    changesOf(write, previous).map((line) => h("code.change", line)),
   );
 }
 
@@ -68,9 +81,12 @@ function keyRow(conversation, key) {
     if (!node.open) return;
     const mine = ++loads;
     try {
-      const writes = await conversation.keyHistory(key, WRITES_SHOWN);
+      const writes = await conversation.keyHistory(key, WRITES_SHOWN + 1);
       if (mine !== loads) return;
-      const items = writes.reverse().map((write) => writeItem(write, conversation));
+      const items = writes
+        .reverse()
+        .slice(0, WRITES_SHOWN)
+        .map((write, at) => writeItem(write, writes[at + 1], conversation));
       redraw(
         body,
         jsonBlock(conversation.state[key]),
