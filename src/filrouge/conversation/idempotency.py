@@ -23,9 +23,18 @@ class KeyedId(str):
         return cls(_digest(key) + _digest(request))
 
     async def check(self, log: ConversationLog) -> None:
-        first, last = (f"{MESSAGE}{self[:_DIGITS]}{digit * _DIGITS}" for digit in "0f")
-        if await log.message_id_between(first, last) not in (None, MESSAGE + self):
+        if await _stored_id(log, self[:_DIGITS]) not in (None, MESSAGE + self):
             raise KeyReused("This Idempotency-Key was used for a different request.")
+
+
+async def is_received(log: ConversationLog, key: str) -> bool:
+    """Whether a turn has begun under this key, and stored its message or its call."""
+    return await _stored_id(log, _digest(key)) is not None
+
+
+async def _stored_id(log: ConversationLog, key_digest: str) -> str | None:
+    first, last = (f"{MESSAGE}{key_digest}{digit * _DIGITS}" for digit in "0f")
+    return await log.message_id_between(first, last)
 
 
 def _digest(value: object) -> str:

@@ -21,12 +21,23 @@ from filrouge.server.loading import load_served
 from filrouge.server.refusals import not_found, refusal_for
 from filrouge.server.request_guard import RequestGuard, route_path
 from filrouge.server.resources import Server
-from filrouge.server.routes import about, files, memory, sessions, turns
+from filrouge.server.routes import (
+    about,
+    answers,
+    conversations,
+    files,
+    live,
+    memory,
+    sessions,
+    turns,
+)
 from filrouge.server.routes.common import guard_for
 from filrouge.server.served import ServedApp
 from filrouge.server.static_files import STATIC, PageFiles
 
-_ROUTERS = [each.router for each in (turns, about, sessions, memory, files)]
+_ROUTERS = [
+    each.router for each in (turns, answers, live, about, sessions, conversations, memory, files)
+]
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": shapes.Error, "description": "The request is refused."},
     "5XX": {"model": shapes.Error, "description": "The turn, the model or the database failed."},

@@ -21,6 +21,7 @@ from filrouge.events.values import check_name
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
+from filrouge.server.drafts import Drafts
 from filrouge.server.files import Files
 from filrouge.server.identity import Identity
 from filrouge.server.queueing import TurnQueue
@@ -50,6 +51,7 @@ class Server:
         self.artifacts = Artifacts(self.files)
         self.uploads = {name: a.uploads(self.files) for name, a in apps.items() if a.uploads}
         self.queue = TurnQueue(config.limits)
+        self.drafts = Drafts()
         self._lifespans = 0
         self._keeper: asyncio.Task[None] | None = None
 

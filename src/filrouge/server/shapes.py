@@ -8,6 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from filrouge.conversation.endings import FinishReason
 from filrouge.conversation.turn import Pending, Status, ToolCall
+from filrouge.conversation.unfinished import Ending
 from filrouge.state.run import Conflict
 
 Name = Annotated[str, Field(min_length=1, max_length=512)]
@@ -44,7 +45,7 @@ class Confirmation(StrictShape):
 
 
 class Part(StrictShape):
-    """Text, inline data, or the answer to a pending confirmation. Nothing else is taken."""
+    """Text, inline data, or the answer to what is pending. Nothing else is taken."""
 
     text: str | None = None
     inline_data: InlineData | None = None
@@ -67,6 +68,32 @@ class RunRequest(Shape):
     streaming: StrictBool = Field(False, description="With /run_sse, also send partial events.")
     state_delta: State | None = None
     custom_metadata: dict[str, Any] | None = None
+
+
+class Edit(StrictShape):
+    invocation_id: Name = Field(description="That of the message to replace, or its turn's id.")
+    new_message: Message
+    state_delta: State | None = None
+
+
+class Approval(StrictShape):
+    payload: Any = None
+
+
+class Rejection(StrictShape):
+    reason: str | None = None
+
+
+class Answer(StrictShape):
+    response: Any = Field(json_schema_extra={"not": {"type": "null"}})
+
+
+class Title(StrictShape):
+    title: str
+
+
+class Stopped(Shape):
+    stopped: bool
 
 
 class NewSession(Shape):
@@ -147,6 +174,7 @@ class Application(Shape):
     order: int
     client_tools: list[str]
     client_keys: list[str] | None = None
+    client_answers: list[str]
 
 
 class Me(Shape):
@@ -158,10 +186,13 @@ class Me(Shape):
 
 
 class Listed(Shape):
-    """A conversation, as a list shows it."""
+    """A conversation, as a list shows it. With no title, `subject` is a tool's first text."""
 
     id: str
     title: str | None = None
+    subject: str | None = None
+    excerpt: str | None = None
+    create_time: float | None = None
     last_update_time: float
 
 
@@ -175,11 +206,18 @@ class Events(Shape):
     next: int | None = None
 
 
+class SharedState(Shape):
+    state: State
+
+
 class Snapshot(Shape):
-    """A conversation's state, and the calls that wait for an approval."""
+    """A conversation's state, what waits for an answer, and what has become of its last turn."""
 
     state: State
     pending: list[Pending]
+    running: bool
+    unfinished: Ending | None = None
+    received: list[str]
 
 
 class KeyWrite(Shape):

@@ -20,10 +20,11 @@ async def themes(user: TheUser) -> list[dict[str, Any]]:
     return await bank.themes(user.store)
 
 
-@router.get("/sessions/{session_id}/to-review")
-async def to_review(user: TheUser, session_id: str, lang: Language = "en") -> dict[str, list[str]]:
+@router.get("/to-review")
+async def to_review(user: TheUser, lang: Language = "en") -> dict[str, list[str]]:
     """The names of the notions to review, by theme."""
-    stored = (await user.state(session_id)).get(PROGRESS.name)
+    shared = await user.store.get_user_state(app_name=user.app_name, user_id=user.user_id)
+    stored = shared.get(PROGRESS.name.removeprefix("user:"))
     return {
         theme: [notion_name(theme, notion, lang) for notion in progress.to_review()]
         for theme, progress in stored_progress(user.user_id, stored).items()

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, Path, Request
+from fastapi import Depends, Header, Path, Query, Request
 
 from filrouge.server.identity import Identity
 from filrouge.server.resources import Conversation, Server, User
@@ -12,6 +12,7 @@ USER = "/apps/{app_name}/users/{user_id}"
 SESSION = USER + "/sessions/{session_id}"
 
 Segment = Annotated[str, Path(min_length=1, max_length=512)]
+Limit = Annotated[int, Query(ge=1, le=500)]
 IdempotencyKey = Annotated[
     str | None,
     Header(min_length=1, max_length=255, description="A retry with the same key acts once."),

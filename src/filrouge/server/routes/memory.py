@@ -1,4 +1,4 @@
-"""What is remembered, a page at a time: conversations, events, state, and who wrote a key."""
+"""What is remembered, a page at a time: events, state, and who wrote a key."""
 
 from bisect import bisect_left
 from dataclasses import asdict
@@ -7,30 +7,22 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from filrouge.adk.redaction import redacted
-from filrouge.conversation.turn import Pending
+from filrouge.conversation.idempotency import is_received
+from filrouge.conversation.pending import Pending, pending_now
+from filrouge.conversation.redoing import last_ending
+from filrouge.errors import InvalidInput
 from filrouge.server import shapes
-from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
+from filrouge.server.identity import Identity
+from filrouge.server.resources import Server
+from filrouge.server.routes.common import SESSION, USER, Limit, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json
-from filrouge.store import Scope, scope_of
+from filrouge.store import Address, Scope, scope_of, turn_holder
 
 router = APIRouter(tags=["memory"])
 
-Limit = Annotated[int, Query(ge=1, le=500)]
+MOST_KEYS = 50
 
-
-@router.get(USER + "/conversations")
-async def conversations(
-    user: TheUser, limit: Limit = 50, cursor: str | None = None
-) -> shapes.Conversations:
-    """Most recent first. A title is the start of the first message. Pass `next` as `cursor`."""
-    page = await user.server.admin.conversations(
-        user.app_name, user.user_id, limit=limit, cursor=cursor
-    )
-    listed = [
-        shapes.Listed(id=each.session_id, title=each.title, last_update_time=each.updated)
-        for each in page.items
-    ]
-    return shapes.Conversations(conversations=listed, next=page.next_cursor)
+KeyName = Annotated[str, Query(min_length=1, max_length=512)]
 
 
 @router.get(SESSION + "/events", response_model=shapes.Events)
@@ -49,38 +41,65 @@ async def events(
 
 
 @router.get(SESSION + "/state", response_model=shapes.Snapshot)
-async def state(conversation: TheConversation) -> Json:
-    """The session, `user:` and `app:` keys, and the calls that wait for an approval."""
-    session = (await conversation.load()).session
-    return Json(redacted({"state": dict(session.state), "pending": await _pending(conversation)}))
+async def state(
+    conversation: TheConversation,
+    sent: Annotated[list[str] | None, Query(max_length=MOST_KEYS)] = None,
+) -> Json:
+    """The keys, what waits for an answer, and whether the last turn runs or was left unfinished.
+
+    Of the idempotency keys given as `sent`, `received` has those whose request is stored.
+    """
+    log = await conversation.load()
+    is_running = await turn_holder(log.store, log.address) is not None
+    if not is_running:
+        log = await conversation.load()  # a turn may have ended meanwhile
+    ending = None if is_running else await last_ending(log)
+    snapshot = {
+        "state": dict(log.session.state),
+        "pending": list(map(asdict, await pending_now(log))),
+        "running": is_running,
+        "unfinished": ending and asdict(ending),
+        "received": [key for key in sent or () if await is_received(log, key)],
+    }
+    return Json(redacted(snapshot))
+
+
+@router.get(USER + "/state", response_model=shapes.SharedState)
+async def shared_state(user: TheUser) -> Json:
+    """The `user:` and `app:` keys, with which a new conversation starts."""
+    scopes = await user.server.admin.state(Address(user.app_name, user.user_id, ""))
+    return Json(redacted({"state": scopes[Scope.APP] | scopes[Scope.USER]}))
 
 
 @router.get(SESSION + "/approvals", response_model=list[Pending])
 async def approvals(conversation: TheConversation) -> Json:
     """The calls that wait for an answer, oldest first."""
-    await conversation.load()
-    return Json(redacted(await _pending(conversation)))
-
-
-async def _pending(conversation: TheConversation) -> list[dict[str, object]]:
-    async with conversation.runner() as runner:
-        return [asdict(pending) for pending in await runner.pending()]
+    return Json(redacted(list(map(asdict, await pending_now(await conversation.load())))))
 
 
 @router.get(SESSION + "/key-history", response_model=list[shapes.KeyWrite])
-async def key_history(
-    conversation: TheConversation,
-    key: Annotated[str, Query(min_length=1, max_length=512)],
-    limit: Limit = 50,
-) -> Json:
+async def key_history(conversation: TheConversation, key: KeyName, limit: Limit = 50) -> Json:
     """A key's latest writes, oldest first.
 
     Of another user's write to an `app:` key, a user sees when and by which tool, and the value
     only if it is the current one.
     """
     await conversation.load()
-    changes = await conversation.server.admin.latest_changes(conversation.address, key, limit)
-    who, writes = conversation.who, []
+    return await _writes(conversation.server, conversation.who, conversation.address, key, limit)
+
+
+@router.get(USER + "/key-history", response_model=list[shapes.KeyWrite])
+async def shared_key_history(user: TheUser, key: KeyName, limit: Limit = 50) -> Json:
+    """The same, of a `user:` or `app:` key."""
+    if scope_of(key) is Scope.SESSION:
+        raise InvalidInput(f"{key!r:.80} belongs to a conversation: ask that for its history.")
+    address = Address(user.app_name, user.user_id, "")
+    return await _writes(user.server, user.who, address, key, limit)
+
+
+async def _writes(server: Server, who: Identity, address: Address, key: str, limit: int) -> Json:
+    changes = await server.admin.latest_changes(address, key, limit)
+    writes = []
     for place, change in enumerate(changes, 1):
         own = who.admin or scope_of(key) is not Scope.APP or change.user_id == who.user
         shown = own or place == len(changes)

@@ -1,14 +1,10 @@
-"""The routes that run a turn: a message, a tool call, or the answer to a confirmation."""
+"""The routes that run a turn: a message, a tool call, an edit, another answer or another try."""
 
 import asyncio
-import contextlib
-import json
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Awaitable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, Request
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi import APIRouter, Body, Request, Response
 from google.adk.agents import RunConfig
 from google.adk.agents.run_config import StreamingMode
 from google.adk.events import Event
@@ -17,9 +13,11 @@ from google.genai import types
 from filrouge.conversation import ConversationRunner, Turn
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import OUR_NAME
-from filrouge.server import shapes
-from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
+from filrouge.server import shapes, streaming
+from filrouge.server.drafts import Emit
+from filrouge.server.refusals import Refusal, forbidden
 from filrouge.server.resources import Conversation
+from filrouge.server.routes.answers import answers_in
 from filrouge.server.routes.common import (
     SESSION,
     IdempotencyKey,
@@ -29,13 +27,10 @@ from filrouge.server.routes.common import (
     server_of,
 )
 from filrouge.server.served import storable
-from filrouge.server.wire import Json, encode, event_json, turn_json
+from filrouge.server.streaming import OR_A_STREAM, Work, whole_or_streamed
+from filrouge.server.wire import Json, event_json, turn_json
 
 router = APIRouter(tags=["turns"])
-
-Emit = Callable[[Event], None]
-# A running turn, and its events as they come. None follows the last.
-Started = tuple[asyncio.Task[None], asyncio.Queue[ServerSentEvent | None]]
 
 
 @router.post("/run", response_model=list[shapes.Event])
@@ -44,44 +39,22 @@ async def run(
 ) -> Json:
     events: list[Event] = []
     body.streaming = False
-    await asyncio.shield(await _start(request, body, idempotency_key, events.append))
+    conversation, works, config = await _asked(request, body, idempotency_key)
+    await asyncio.shield(streaming.start(conversation, works, events.append, config))
     return Json([event_json(event) for event in events])
 
 
-async def _started(
+@router.post("/run_sse", response_class=Response, responses=OR_A_STREAM)
+async def run_sse(
     request: Request, body: shapes.RunRequest, idempotency_key: IdempotencyKey = None
-) -> Started:
-    """A dependency, since a refusal from the route's own body would come after its 200."""
-    frames: asyncio.Queue[ServerSentEvent | None] = asyncio.Queue()
-    task = await _start(
-        request, body, idempotency_key, lambda event: frames.put_nowait(_frame(event_json(event)))
-    )
-    task.add_done_callback(lambda _: frames.put_nowait(None))
-    return task, frames
-
-
-def _frame(data: object) -> ServerSentEvent:
-    return ServerSentEvent(raw_data=encode(data).decode())
-
-
-@router.post("/run_sse", response_class=EventSourceResponse)
-async def run_sse(started: Annotated[Started, Depends(_started)]) -> AsyncIterator[ServerSentEvent]:
+) -> Response:
     """One event in each `data:` line. A turn that fails ends with `{"error", "code"}`."""
-    task, frames = started
-    while frame := await frames.get():
-        yield frame
-    if error := task.exception():
-        refusal = refusal_for(error)
-        details = {"error_type": refusal.code, "error_message": refusal.detail}
-        details_and_time = {**details, "timestamp": time.time()}
-        yield _frame(
-            {"error": refusal.detail, "code": refusal.code, "error_details": details_and_time}
-        )
+    return streaming.streamed(*await _asked(request, body, idempotency_key))
 
 
-async def _start(
-    request: Request, body: shapes.RunRequest, key: str | None, emit: Emit
-) -> asyncio.Task[None]:
+async def _asked(
+    request: Request, body: shapes.RunRequest, key: str | None
+) -> tuple[Conversation, list[Work], RunConfig]:
     """Whatever can be refused is refused here, before a stream has begun."""
     user = server_of(request).user(caller_of(request), body.app_name, body.user_id)
     conversation = user.conversation(body.session_id)
@@ -91,35 +64,38 @@ async def _start(
         custom_metadata=_checked_metadata(conversation, body.custom_metadata),
     )
     if any(part.function_response for part in body.new_message.parts):
-        return await _start_answers(conversation, body, emit)
+        if body.state_delta:
+            raise InvalidInput("The answer to a request cannot change state.")
+        return conversation, await answers_in(conversation, body.new_message.parts), config
     message = _checked_message(conversation, body.new_message)
-    asked = [part.model_dump(exclude_none=True) for part in body.new_message.parts]
-    message_id = await conversation.message_id(key, [asked, body.state_delta or {}])
-    if not user.served.takes_messages:
-        raise Refusal(
-            503,
-            "no_model",
-            f"This server has no model, so {user.served.name} cannot answer a message. "
-            "Its tools still work. The operator can give one with --model.",
-        )
+    message_id = await conversation.message_id(key, _identity(body.new_message, body.state_delta))
+    _check_model(conversation)
 
-    async def send(runner: ConversationRunner) -> None:
-        items = runner.stream(
+    def send(runner: ConversationRunner, emit: Emit | None) -> Awaitable[Turn]:
+        return runner.turn(
             message,
             timeout_seconds=conversation.timeout,
             message_id=message_id,
             state_delta=body.state_delta,
+            on_event=emit,
         )
-        emitted = False
-        async for item in items:
-            if isinstance(item, Event):
-                emitted = True
-                emit(item)
-            elif not emitted:  # a retry of a completed turn, which ran nothing
-                for event in item.events:
-                    emit(event)
 
-    return conversation.start(send, config)
+    return conversation, [send], config
+
+
+def _identity(message: shapes.Message, state_delta: shapes.State | None) -> list[object]:
+    """What makes two requests with one `Idempotency-Key` the same."""
+    return [[part.model_dump(exclude_none=True) for part in message.parts], state_delta or {}]
+
+
+def _check_model(conversation: Conversation) -> None:
+    if not conversation.served.takes_messages:
+        raise Refusal(
+            503,
+            "no_model",
+            f"This server has no model, so {conversation.served.name} cannot answer a message. "
+            "Its tools still work. The operator can give one with --model.",
+        )
 
 
 def _checked_metadata(
@@ -140,48 +116,6 @@ def _checked_message(conversation: Conversation, message: shapes.Message) -> typ
     if not parts:
         raise InvalidInput("The message is empty.")
     return types.Content(role="user", parts=parts)
-
-
-async def _start_answers(
-    conversation: Conversation, body: shapes.RunRequest, emit: Emit
-) -> asyncio.Task[None]:
-    """ADK's clients answer a confirmation with a function response. Only its yes or no is used."""
-    answers = [_verdict(part) for part in body.new_message.parts]
-    if body.state_delta:
-        raise InvalidInput("The answer to a confirmation cannot change state.")
-    await conversation.load()
-
-    async def answer(runner: ConversationRunner) -> None:
-        for request_id, confirmed in answers:
-            for event in (await _answer(conversation, runner, request_id, confirmed)).events:
-                emit(event)
-
-    return conversation.start(answer)
-
-
-def _verdict(part: shapes.Part) -> tuple[str, bool]:
-    answer = part.function_response
-    if answer is None or part.text or part.inline_data:
-        raise InvalidInput("Send the answer to a confirmation in a message of its own.")
-    if answer.name not in ("adk_request_confirmation", "adk_request_input"):
-        raise forbidden("The only function response a client may send answers a confirmation.")
-    response: Any = answer.response
-    if isinstance(response.get("response"), str):  # as ADK's own page sends it
-        with contextlib.suppress(ValueError, RecursionError):
-            response = json.loads(response["response"])
-    if not isinstance(response, dict) or not isinstance(response.get("confirmed"), bool):
-        raise InvalidInput('The answer to a confirmation is {"confirmed": true} or false.')
-    return answer.id, response["confirmed"]
-
-
-async def _answer(
-    conversation: Conversation, runner: ConversationRunner, request_id: str, confirmed: bool
-) -> Turn:
-    answer = runner.approve if confirmed else runner.reject
-    try:
-        return await answer(request_id, timeout_seconds=conversation.timeout)
-    except InvalidInput as error:
-        raise not_found(str(error)) if repr(request_id) in str(error) else error from None
 
 
 @router.post(SESSION + "/tools/{tool}", response_model=shapes.Turn)
@@ -206,18 +140,58 @@ async def call_tool(
     return Json(turn_json(turn))
 
 
-@router.post(SESSION + "/approvals/{approval_id}/approve", response_model=shapes.Turn)
-async def approve(conversation: TheConversation, approval_id: Segment) -> Json:
-    """A second answer returns the first turn."""
-    return await _decide(conversation, approval_id, True)
+@router.post(SESSION + "/edit", response_model=shapes.Turn, responses=OR_A_STREAM)
+async def edit(
+    request: Request,
+    conversation: TheConversation,
+    body: shapes.Edit,
+    idempotency_key: IdempotencyKey = None,
+) -> Response:
+    """Send a message in place of an earlier one, and of all that followed it."""
+    conversation.served.check_writes(conversation.who, body.state_delta)
+    if any(part.function_response for part in body.new_message.parts):
+        raise InvalidInput("An edited message cannot answer a call.")
+    message = _checked_message(conversation, body.new_message)
+    asked = [body.invocation_id, *_identity(body.new_message, body.state_delta)]
+    message_id = await conversation.message_id(idempotency_key, asked)
+    _check_model(conversation)
+    return await whole_or_streamed(
+        request,
+        conversation,
+        lambda runner, emit: runner.edit(
+            body.invocation_id,
+            message,
+            timeout_seconds=conversation.timeout,
+            message_id=message_id,
+            state_delta=body.state_delta,
+            on_event=emit,
+        ),
+    )
 
 
-@router.post(SESSION + "/approvals/{approval_id}/reject", response_model=shapes.Turn)
-async def reject(conversation: TheConversation, approval_id: Segment) -> Json:
-    return await _decide(conversation, approval_id, False)
+@router.post(SESSION + "/regenerate", response_model=shapes.Turn, responses=OR_A_STREAM)
+async def regenerate(
+    request: Request, conversation: TheConversation, idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Replace the answer to the last message. The calls that it made are kept, not run again."""
+    message_id = await conversation.message_id(idempotency_key, "regenerate")
+    _check_model(conversation)
+    return await whole_or_streamed(
+        request,
+        conversation,
+        lambda runner, emit: runner.regenerate(
+            timeout_seconds=conversation.timeout, message_id=message_id, on_event=emit
+        ),
+    )
 
 
-async def _decide(conversation: Conversation, request_id: str, confirmed: bool) -> Json:
+@router.post(SESSION + "/resume", response_model=shapes.Turn, responses=OR_A_STREAM)
+async def resume(request: Request, conversation: TheConversation) -> Response:
+    """Go on with the last turn, which failed, timed out or was stopped."""
     await conversation.load()
-    turn = await conversation.run(lambda r: _answer(conversation, r, request_id, confirmed))
-    return Json(turn_json(turn))
+    _check_model(conversation)
+    return await whole_or_streamed(
+        request,
+        conversation,
+        lambda runner, emit: runner.resume(timeout_seconds=conversation.timeout, on_event=emit),
+    )

@@ -14,6 +14,7 @@ from filrouge.store.admin.new_files import back_up
 from filrouge.store.admin.pruning import idle_conversations, prune
 from filrouge.store.admin.raw import Progress, require_store
 from filrouge.store.admin.searching import Match, search_messages
+from filrouge.store.admin.subjects import subjects
 from filrouge.store.admin.timeline import Step, timeline
 from filrouge.store.admin.titles import titled
 from filrouge.store.app_tables import AppTables
@@ -59,6 +60,10 @@ class Admin:
     async def titled(self, conversation: Conversation) -> Conversation:
         """With no message to name it, a conversation takes the name of its first call."""
         return await titled(self._db, conversation)
+
+    async def subjects(self, app: str, user: str, sessions: Sequence[str]) -> dict[str, str]:
+        """For each of these conversations, the first text that a tool was given, if any."""
+        return await subjects(self._db, app, user, sessions)
 
     async def missing(self, addresses: Sequence[Address]) -> list[Address]:
         """Those at which there is no conversation."""

@@ -74,7 +74,7 @@ export function progressPanel(conversation, ask) {
   let translated = {};
   const translate = whenChanged(async (notions) => {
     if (!notions.length) return;
-    const reading = request(`${conversation.path}/to-review`, { query: { lang } });
+    const reading = request(`${conversation.userPath}/to-review`, { query: { lang } });
     translated = await reading.catch(() => ({}));
     conversation.redraw();
   });
@@ -89,7 +89,7 @@ export function progressPanel(conversation, ask) {
     const theme = conversation.state.theme ?? Object.keys(all)[0] ?? "python";
     const progress = Object.hasOwn(all, theme) ? all[theme] : null;
     let notions = Object.keys(progress?.review ?? {});
-    if (lang !== "en" && conversation.exists) {
+    if (lang !== "en") {
       translate(notions, theme);
       if (notions.length && Object.hasOwn(translated, theme)) notions = translated[theme];
     }

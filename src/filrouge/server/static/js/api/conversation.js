@@ -52,7 +52,7 @@ export class Conversation {
 
   /** A message that was under way when the page was left is asked for again, under its key. */
   async open() {
-    if (!this.exists) return;
+    if (!this.exists) return Object.assign(this, await request(`${this.userPath}/state`));
     await this.#sync();
     const message = inTab.get(this.path);
     if (message) this.#deliver(message);
@@ -80,7 +80,9 @@ export class Conversation {
   }
 
   keyHistory(key, limit) {
-    return request(`${this.path}/key-history`, { query: { key, limit } });
+    return request(`${this.exists ? this.path : this.userPath}/key-history`, {
+      query: { key, limit },
+    });
   }
 
   send(text, stateDelta) {
