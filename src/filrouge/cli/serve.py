@@ -95,7 +95,7 @@ def _number(name: str, default: float | None, text: str) -> Callable[[Any], Any]
 @_number("--max-history-mb", _DEFAULT.history_bytes // MEGABYTE, "Their events and keys there.")
 @_number("--max-conversations", _DEFAULT.conversations, "Their conversations there.")
 @_number("--max-conversation-mb", _DEFAULT.conversation_bytes // MEGABYTE, "One conversation.")
-@_number("--max-state-mb", _DEFAULT.state_bytes // MEGABYTE, "Session keys loaded for a user.")
+@_number("--max-state-mb", _DEFAULT.state_bytes // MEGABYTE, "Its session keys.")
 @_number("--max-queue", _DEFAULT.conversation_queue, "Turns under way in one conversation.")
 @_number("--rate", _DEFAULT.requests_per_minute, "A user's requests in a minute.")
 @_number("--timeout", _DEFAULT.turn_seconds, "Seconds for a turn, with its wait.")

@@ -42,8 +42,10 @@ class Artifacts(BaseArtifactService):
     def __init__(self, files: Files) -> None:
         self._files = files
 
-    async def _find(self, owner: Address, filename: str, version: int | None) -> StoredFile | None:
-        files = await self._files.listed(owner, filename)
+    async def find(
+        self, app_name: str, user_id: str, session_id: str | None, name: str, version: int | None
+    ) -> StoredFile | None:
+        files = await self._files.listed(_owner(app_name, user_id, session_id, name), name)
         return next((file for file in reversed(files) if version in (None, file.version)), None)
 
     async def save_artifact(
@@ -76,7 +78,7 @@ class Artifacts(BaseArtifactService):
         session_id: str | None = None,
         version: int | None = None,
     ) -> types.Part | None:
-        file = await self._find(_owner(app_name, user_id, session_id, filename), filename, version)
+        file = await self.find(app_name, user_id, session_id, filename, version)
         if file is None:
             return None
         data = b"".join([chunk async for chunk in self._files.read(file)])
@@ -119,5 +121,5 @@ class Artifacts(BaseArtifactService):
         session_id: str | None = None,
         version: int | None = None,
     ) -> ArtifactVersion | None:
-        file = await self._find(_owner(app_name, user_id, session_id, filename), filename, version)
+        file = await self.find(app_name, user_id, session_id, filename, version)
         return _described(file) if file else None

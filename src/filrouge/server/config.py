@@ -18,10 +18,10 @@ class Limits:
     body_bytes: int = MEGABYTE
     upload_bytes: int = 50 * MEGABYTE
     stored_bytes: int = 500 * MEGABYTE  # the files of one user in one application
-    history_bytes: int = 500 * MEGABYTE  # their events and keys
+    history_bytes: int = 1000 * MEGABYTE  # their events and keys
     conversations: int = 10_000  # their conversations
     conversation_bytes: int = 100 * MEGABYTE  # the events and keys of one
-    state_bytes: int = 32 * MEGABYTE  # the session keys that one user has loaded at once
+    state_bytes: int = 32 * MEGABYTE  # the current values of its session keys
     requests_per_minute: int = 1200  # of one user
     requests_at_once: int = 320  # of one user; more than their turns, so that they can still read
     answers_at_once: int = 4  # of one user, being made or sent; the others wait

@@ -9,7 +9,7 @@ from google.adk.apps import App
 from google.adk.models import BaseLlm
 from google.adk.workflow import BaseNode
 
-from filrouge.application import find
+from filrouge.application import CLIENT_ANSWERS, find
 from filrouge.conversation import Budget
 from filrouge.conversation.settings import guarded_app
 from filrouge.errors import ConfigurationError
@@ -24,11 +24,12 @@ from filrouge.server.served import ServedApp
 
 @dataclass(frozen=True)
 class ServedAgent:
-    """An agent or an `App`, with the tools that a client may call and the keys it may write."""
+    """An agent or an `App`, with what a client may call, write and answer."""
 
     agent: App | BaseNode
     client_tools: Sequence[object] = ()
     client_keys: Sequence[object] = ()
+    client_answers: Sequence[str] = CLIENT_ANSWERS
 
 
 Offered = str | os.PathLike[str] | App | BaseNode | ServedAgent
@@ -103,4 +104,5 @@ def _from_code(offered: ServedAgent) -> ServedApp:
         app,
         client_tools=tuple(map(loading.name_of, offered.client_tools)),
         client_keys=tuple(map(loading.name_of, offered.client_keys)),
+        client_answers=tuple(offered.client_answers),
     )

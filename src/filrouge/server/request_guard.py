@@ -13,6 +13,7 @@ from filrouge.server.access import Access
 from filrouge.server.config import Limits
 from filrouge.server.refusals import Refusal, refusal_for
 from filrouge.server.shares import Place, Shares
+from filrouge.store import weight_of
 
 SILENCE_SECONDS = 30
 BODY_SECONDS = 900
@@ -75,6 +76,7 @@ class RequestGuard:
         body = await Request(scope, _bounded(headers, receive, self._limits.body_bytes)).body()
         if body:
             _check_json(headers, body)
+            place.body_weight = weight_of(body)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:

@@ -7,7 +7,7 @@ import hashlib
 import os
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from google.adk.agents import RunConfig
@@ -16,7 +16,7 @@ from google.adk.events import Event, EventActions
 
 from filrouge.application import isolated
 from filrouge.conversation import Budget, ConversationRunner
-from filrouge.conversation.idempotency import KeyedId
+from filrouge.conversation.idempotency import MESSAGE, KeyedId
 from filrouge.events.values import check_name
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
@@ -25,10 +25,11 @@ from filrouge.server.drafts import Drafts
 from filrouge.server.files import Files
 from filrouge.server.identity import Identity
 from filrouge.server.queueing import TurnQueue
+from filrouge.server.quotas import Quotas
 from filrouge.server.refusals import Refusal, forbidden, not_found, refusal_for
 from filrouge.server.schema import SERVER
 from filrouge.server.served import ServedApp
-from filrouge.server.shares import step_aside
+from filrouge.server.shares import body_weight, step_aside
 from filrouge.store import Address, ConversationLog, Store, StoredSession, address_of
 from filrouge.store.admin import Admin
 
@@ -52,6 +53,7 @@ class Server:
         self.uploads = {name: a.uploads(self.files) for name, a in apps.items() if a.uploads}
         self.queue = TurnQueue(config.limits)
         self.drafts = Drafts()
+        self.quotas = Quotas(self.store, config.limits)
         self._lifespans = 0
         self._keeper: asyncio.Task[None] | None = None
 
@@ -145,6 +147,13 @@ class User:
         return Conversation(self.server, self.who, self.served, address)
 
 
+@dataclass
+class _Admission:
+    """The conversation's weight, once the request has passed the quotas."""
+
+    weight: int | None = None
+
+
 @dataclass(frozen=True)
 class Conversation:
     """One conversation, as one request reaches it."""
@@ -153,6 +162,7 @@ class Conversation:
     who: Identity
     served: ServedApp
     address: Address
+    _admission: _Admission = field(default_factory=_Admission, init=False, compare=False)
 
     @property
     def names(self) -> dict[str, Any]:
@@ -172,13 +182,26 @@ class Conversation:
         except SessionNotFoundError:
             raise self.missing() from None
 
+    async def check_room(self) -> int:
+        """Refuse a request that has no room to be stored, and give the conversation's weight."""
+        if self._admission.weight is None:
+            weight = await self.server.quotas.check_write(self.address, body_weight())
+            self._admission.weight = weight
+        return self._admission.weight
+
     async def message_id(self, key: str | None, request: object) -> str | None:
         """The id under which an `Idempotency-Key` files a request. Checks that we exist."""
         log = await self.load()
-        if key is None:
-            return None
-        message_id = KeyedId.of(key, request)
-        await message_id.check(log)  # before a stream begins; the turn checks again under its lease
+        message_id = None if key is None else KeyedId.of(key, request)
+        if message_id:  # before a stream begins; the turn checks again under its lease
+            await message_id.check(log)
+        try:
+            await self.check_room()
+        except Refusal:
+            if not (message_id and await log.latest_attempt(MESSAGE + message_id)):
+                raise
+            # The retry of the very turn that filled the conversation must still get its answer.
+            self._admission.weight = self.server.config.limits.conversation_bytes
         return message_id
 
     @contextlib.asynccontextmanager
@@ -199,13 +222,21 @@ class Conversation:
         finally:
             await runner.close()
 
+    @contextlib.asynccontextmanager
+    async def _in_memory(self) -> AsyncIterator[None]:
+        weights = await self.check_room(), body_weight()
+        with self.server.quotas.in_memory(
+            self.address, *((0, 0) if self.who.back_end else weights)
+        ):
+            yield
+
     def start(
         self, work: Callable[[ConversationRunner], Awaitable[T]], config: RunConfig | None = None
     ) -> "asyncio.Task[T]":
         """Queue a turn, which runs to its end whatever becomes of the request."""
 
         async def run() -> T:
-            async with self.runner(config) as runner:
+            async with self._in_memory(), self.runner(config) as runner:
                 if uploads := self.server.uploads.get(self.served.name):
                     await uploads.before_turn(runner)
                 with model_failures():

@@ -27,6 +27,7 @@ class Place:
 
     def __init__(self, working: asyncio.Semaphore, seconds: float) -> None:
         self._working, self._seconds, self._held = working, seconds, False
+        self.body_weight = 0
 
     async def take_slot(self) -> None:
         if not self._held:
@@ -53,6 +54,17 @@ def step_aside() -> None:
     """The current request is about to wait for long, so its user's next one may work."""
     if place := _place.get():
         place.free_slot()
+
+
+async def step_in() -> None:
+    """After `step_aside`, wait for a slot again before making a large answer."""
+    if place := _place.get():
+        await place.take_slot()
+
+
+def body_weight() -> int:
+    """What the current request's JSON counts for."""
+    return place.body_weight if (place := _place.get()) else 0
 
 
 class Shares:

@@ -76,6 +76,7 @@ async def receive(
 
     async def hand_over(runner: ConversationRunner) -> tuple[StoredFile, dict[str, Any] | None]:
         uploads = conversation.server.uploads[conversation.served.name]
+        length = (await conversation.load()).length
         try:
             answer = await uploads.receive(Upload(runner, path, kind, options, keep, change_state))
         except (InvalidInput, MissingExtra) as error:
@@ -84,6 +85,15 @@ async def receive(
             # Readers name a file by its path, which is no business of the client's.
             error.args = (str(error).replace(f"{path.parent}{os.sep}", ""),)
             raise
+        except Exception:
+            if added and not await _has_moved(conversation, length):  # so nothing names the file
+                await files.delete_version(added)
+            raise
         return await keep(), answer
 
     return await conversation.run(hand_over)
+
+
+async def _has_moved(conversation: Conversation, length: int) -> bool:
+    log = await conversation.load()
+    return log.length != length or bool(log.receipts)

@@ -20,6 +20,7 @@ from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
 from filrouge.store.service import Store, address_of
 from filrouge.store.session import StoredSession
+from filrouge.store.sizes import Scales, Size, weight_of
 from filrouge.store.slow_store import SlowStore
 from filrouge.store.stopping import stop_turn, turn_holder
 from filrouge.store.tasks import AnyLoopLock, uninterrupted
@@ -37,7 +38,9 @@ __all__ = [
     "LazyState",
     "Lease",
     "Row",
+    "Scales",
     "Scope",
+    "Size",
     "SlowStore",
     "Spend",
     "Store",
@@ -55,4 +58,5 @@ __all__ = [
     "traced",
     "turn_holder",
     "uninterrupted",
+    "weight_of",
 ]

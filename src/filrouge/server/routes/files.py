@@ -4,21 +4,25 @@ import mimetypes
 import re
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
 from filrouge.errors import InvalidInput
 from filrouge.kit.server import StoredFile
 from filrouge.kit.tables import TableOptions
 from filrouge.server import shapes, uploads
-from filrouge.server.refusals import forbidden, not_found
+from filrouge.server.large_answers import inline_data
+from filrouge.server.refusals import Refusal, forbidden, not_found
 from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, TheConversation
-from filrouge.server.wire import Json, model_json
+from filrouge.server.wire import Json, encode, model_json
+from filrouge.store import weight_of
 
 router = APIRouter(tags=["files"])
 
 ARTIFACT = SESSION + "/artifacts/{name:path}"
 Version = Annotated[str, Path(pattern="^(latest|[0-9]{1,9})$")]
+
+MAX_NOTES_BYTES = 10_000
 
 _BYTES = "application/octet-stream"
 _RAW_BODY = {
@@ -43,6 +47,7 @@ async def upload(
     uploads.check_upload(conversation, name, kind)
     mime_type = _mime_type(request.headers.get("content-type", ""), name)
     await conversation.load()
+    await conversation.check_room()
     options = TableOptions(encoding, delimiter, sheet, header_row, decimal, date_order)
     server, place = conversation.server, ("uploads", conversation.address.user_id)
     with server.queue.place(place, server.config.limits.uploads_at_once, "of your uploads"):
@@ -98,11 +103,16 @@ async def list_artifact_names(conversation: TheConversation) -> list[str]:
 async def save_artifact(conversation: TheConversation, body: shapes.NewArtifact) -> Json:
     _check_writable(conversation)
     uploads.check_file_name(body.filename.removeprefix("user:"))
+    artifact = body.artifact.for_adk()
+    notes = [body.custom_metadata, artifact.inline_data and artifact.inline_data.mime_type]
+    if weight_of(encode(notes)) > MAX_NOTES_BYTES:  # every listing loads them
+        detail = f"An artifact's type and customMetadata weigh at most {MAX_NOTES_BYTES:,} bytes."
+        raise Refusal(413, "too_large", detail)
     await conversation.load()
     version = await conversation.server.artifacts.save_artifact(
         **conversation.names,
         filename=body.filename,
-        artifact=body.artifact.for_adk(),
+        artifact=artifact,
         custom_metadata=body.custom_metadata,
     )
     return await get_artifact_metadata(conversation, body.filename, str(version))
@@ -126,7 +136,9 @@ async def list_artifact_metadata(conversation: TheConversation, name: str) -> Js
 
 
 @router.get(ARTIFACT + "/versions/{version}", response_model=dict[str, Any])
-async def load_artifact_version(conversation: TheConversation, name: str, version: Version) -> Json:
+async def load_artifact_version(
+    conversation: TheConversation, name: str, version: Version
+) -> Response:
     return await load_artifact(conversation, name, _number(version))
 
 
@@ -139,8 +151,11 @@ async def list_artifact_versions(conversation: TheConversation, name: str) -> li
 @router.get(ARTIFACT, response_model=dict[str, Any])
 async def load_artifact(
     conversation: TheConversation, name: str, version: int | None = None
-) -> Json:
+) -> Response:
     artifacts = conversation.server.artifacts
+    file = await artifacts.find(*conversation.address, name, version)
+    if file and file.mime_type:
+        return inline_data(file.mime_type, conversation.server.files.read(file))
     part = await artifacts.load_artifact(**conversation.names, filename=name, version=version)
     if part is None:
         raise not_found("Artifact not found")

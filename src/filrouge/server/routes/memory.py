@@ -13,6 +13,7 @@ from filrouge.conversation.redoing import last_ending
 from filrouge.errors import InvalidInput
 from filrouge.server import shapes
 from filrouge.server.identity import Identity
+from filrouge.server.large_answers import last_events
 from filrouge.server.resources import Server
 from filrouge.server.routes.common import SESSION, USER, Limit, TheConversation, TheUser
 from filrouge.server.wire import Json, event_json
@@ -35,8 +36,8 @@ async def events(
     log = await conversation.load()
     live = log.outline.live_positions(log.length)
     end = len(live) if before is None else bisect_left(live, before)
-    start = max(end - limit, 0)
-    found = await log.events(live[start:end])
+    found = await last_events(log, live[max(end - limit, 0) : end])
+    start = end - len(found)
     return Json({"events": list(map(event_json, found)), "next": live[start] if start else None})
 
 
@@ -98,6 +99,7 @@ async def shared_key_history(user: TheUser, key: KeyName, limit: Limit = 50) -> 
 
 
 async def _writes(server: Server, who: Identity, address: Address, key: str, limit: int) -> Json:
+    await server.quotas.check_history(address, key, limit)
     changes = await server.admin.latest_changes(address, key, limit)
     writes = []
     for place, change in enumerate(changes, 1):

@@ -3,14 +3,16 @@
 import uuid
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Response
 
 from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput
 from filrouge.server import shapes
+from filrouge.server.large_answers import whole_session
 from filrouge.server.refusals import forbidden, not_found
 from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
+from filrouge.server.shares import body_weight
 from filrouge.server.wire import Json, session_json
 
 router = APIRouter(tags=["sessions"])
@@ -45,19 +47,18 @@ async def _create(conversation: Conversation, state: shapes.State | None) -> Jso
     if "/" in session_id or session_id in (".", "..") or not session_id.isprintable():
         raise InvalidInput("A session id is one printable segment of a URL.")
     conversation.served.check_writes(conversation.who, state)
+    await conversation.server.quotas.check_new(conversation.address, body_weight())
     session = await conversation.server.store.create_session(**conversation.names, state=state)
     return Json(session_json(session))
 
 
 @router.get(SESSION, response_model=shapes.Session)
-async def get_session(conversation: TheConversation) -> Json:
-    if session := await conversation.server.store.get_session(**conversation.names):
-        return Json(session_json(session))
-    raise conversation.missing()
+async def get_session(conversation: TheConversation) -> Response:
+    return await whole_session(conversation)
 
 
 @router.patch(SESSION, response_model=shapes.Session)
-async def update_session(conversation: TheConversation, body: shapes.StateChange) -> Json:
+async def update_session(conversation: TheConversation, body: shapes.StateChange) -> Response:
     """Waits for the turns that are ahead of it."""
     conversation.served.check_writes(conversation.who, body.state_delta)
 
@@ -79,7 +80,7 @@ async def delete_session(conversation: TheConversation) -> None:
 
 
 @router.post(SESSION + "/rewind", response_model=shapes.Session)
-async def rewind_session(conversation: TheConversation, body: shapes.Rewind) -> Json:
+async def rewind_session(conversation: TheConversation, body: shapes.Rewind) -> Response:
     """Go back to before an invocation or a turn. `user:` and `app:` keys and files stay."""
 
     async def rewind(runner: ConversationRunner) -> None:
