@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import combinations
 from pathlib import Path
 
 import duckdb
@@ -79,7 +80,26 @@ def quantities(values, sql_type):
         f"SELECT least(floor(({v} - {low}) * {n} / ({high} - {low})), {n - 1})::INTEGER, count(*) "
         f"FROM {values} WHERE v NOT NULL GROUP BY 1 ORDER BY 1"
     ).fetchall()
-    return found | {"histogram": [count for _, count in bins]}
+    found["histogram"] = [count for _, count in bins]
+    return found if sql_type == "DATE" else found | spread(values)
+
+
+def spread(values):
+    (q1, median, q3), std = duckdb.execute(
+        f"SELECT quantile_cont(v::DOUBLE, [0.25, 0.5, 0.75]), stddev_samp(v) FROM {values}"
+    ).fetchone()
+    reach = 1.5 * (q3 - q1)
+    (outliers,) = duckdb.execute(
+        f"SELECT count(*) FROM {values} WHERE v < {q1 - reach} OR v > {q3 + reach}"
+    ).fetchone()
+    return {"q1": q1, "median": median, "q3": q3, "std": std, "outliers": outliers}
+
+
+def correlations():
+    pairs = list(combinations([n for n, t in TYPES.items() if t not in ("VARCHAR", "DATE")], 2))
+    listed = ", ".join(f"corr({a}, {b})" for a, b in pairs)
+    found = zip(pairs, duckdb.execute(f"SELECT {listed} FROM t").fetchone(), strict=True)
+    return sorted(found, key=lambda each: -abs(each[1]))[:5]
 
 
 def direct(path):
@@ -93,7 +113,8 @@ def direct(path):
     rows, distinct = duckdb.execute(
         "SELECT count(*), (SELECT count(*) FROM (SELECT DISTINCT * FROM t)) FROM t"
     ).fetchone()
-    print(json.dumps({"rows": rows, "duplicate_rows": rows - distinct, "columns": columns}))
+    counts = {"rows": rows, "duplicate_rows": rows - distinct}
+    print(json.dumps(counts | {"columns": columns, "correlations": correlations()}))
 
 
 def measure(*arguments):
@@ -110,7 +131,10 @@ def check(ours, theirs):
     assert (ours["rows"], ours["duplicate_rows"]) == (theirs["rows"], theirs["duplicate_rows"])
     for column, expected in zip(ours["columns"], theirs["columns"], strict=True):
         for key, value in expected.items():
-            assert column[key] == value or math.isclose(column[key], value, rel_tol=1e-14), key
+            close = 1e-11 if key == "std" else 1e-14  # DuckDB's running variance drifts
+            assert column[key] == value or math.isclose(column[key], value, rel_tol=close), key
+    for pair, (names, r) in zip(ours["correlations"], theirs["correlations"], strict=True):
+        assert pair["columns"] == names and math.isclose(pair["r"], r, abs_tol=1e-11), names
 
 
 def compare(megabytes, repeats):

@@ -1,20 +1,37 @@
 """A profile in words, in table rows and as an HTML page."""
 
+import math
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
+from filrouge.apps.data.reading.spread import CORRELATED_COLUMNS
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.texts import Language, local_number
 
 Figures = Mapping[str, Any]
 
+_SUMMARY = ("missing", "distinct", "min", "max", "mean", "sum")
+_SPREAD = ("q1", "median", "q3", "std", "outliers")
+_DOUBLE_DIGITS = 15
+_DECIMALS = 6  # a computed figure that has more is rounded
+_ROUNDED_DIGITS = 7
 
-def figure(value: object, lang: str, digits: int = 15) -> str:
-    """A value for people: 1,437,000 or 1 437 000."""
+
+def figure(value: object, lang: str, *, grouped_from: float = 1000, computed: bool = False) -> str:
+    """A value for people: 1,437,000 or 1 437 000. One that is not in full starts with ≈."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
-    whole = isinstance(value, int) or 10**digits <= abs(value) < 1e15
-    return local_number(f"{round(value):,}" if whole else f"{value:,.{digits}g}", lang)
+    exact = shown = Decimal(repr(value))
+    if isinstance(value, float):
+        shown = Decimal(f"{value:.{_DOUBLE_DIGITS}g}")
+        digits = max(_ROUNDED_DIGITS, shown.adjusted() + 3)
+        if computed and int(shown.as_tuple().exponent) < -_DECIMALS and digits < _DOUBLE_DIGITS:
+            shown = Decimal(f"{value:.{digits}g}")
+    # Past its 15 digits, a double may stand for a longer decimal.
+    rounded = shown != exact or (isinstance(value, float) and abs(value) >= 10**_DOUBLE_DIGITS)
+    form = "f" if isinstance(value, int) or -10 < shown.adjusted() < _DOUBLE_DIGITS else "e"
+    return "≈" * rounded + local_number(f"{shown:{',' * (abs(value) >= grouped_from)}{form}}", lang)
 
 
 def shape(rows: int, columns: int, lang: str) -> str:
@@ -32,10 +49,32 @@ def cells(figures: Figures, column: Figures, lang: str) -> list[str]:
     return [
         column["name"],
         f"{kind} {choices.get('unit', '')}".strip(),
-        *(figure(column[key], lang) for key in ("missing", "distinct", "min", "max")),
-        figure(column["mean"], lang, digits=7),
-        figure(column["sum"], lang),
+        *(statistic(figures, column, key, lang) for key in _SUMMARY),
     ]
+
+
+def statistic(figures: Figures, column: Figures, key: str, lang: str) -> str:
+    """One figure of a column. Four digits may be a year, and an identifier is no quantity."""
+    if key in ("missing", "distinct", "outliers"):
+        return figure(column.get(key), lang)
+    is_label = figures["read_as"]["columns"][column["name"]].get("identifier")
+    grouped_from = math.inf if is_label else 10_000
+    return figure(column.get(key), lang, grouped_from=grouped_from, computed=key in ("mean", "std"))
+
+
+def spreads(figures: Figures, lang: str) -> list[list[str]]:
+    """The table of quartiles, its header first. It is empty if no column is a quantity."""
+    rows = [
+        [column["name"], *(statistic(figures, column, key, lang) for key in _SPREAD)]
+        for column in figures["columns"]
+        if column.get("median") is not None
+    ]
+    return [TEXTS(lang, "spread_headers").split(","), *rows] if rows else []
+
+
+def _correlation(pair: Figures, lang: str) -> str:
+    r = round(pair["r"], 3)
+    return f"{' ~ '.join(pair['columns'])} {'≈' * (r != pair['r'])}{figure(r, lang)}"
 
 
 def most_common(column: Figures, lang: str, count: int, length: int) -> str:
@@ -61,6 +100,7 @@ def facts(figures: Figures, lang: str) -> list[tuple[str, str]]:
         "duplicate_rows": figure(figures["duplicate_rows"], lang),
         "empty_columns": ", ".join(figures["empty_columns"]),
         "constant_columns": ", ".join(figures["constant_columns"]),
+        "correlations": "; ".join(_correlation(p, lang) for p in figures.get("correlations", ())),
         "read_as": " ".join(choices),
     }
     return [(TEXTS(lang, key), text) for key, text in found.items() if text]
@@ -88,6 +128,8 @@ def notes(figures: Figures, lang: str) -> list[str]:
         found.append(TEXTS(lang, "no_header"))
     if read_as.get("other_sheets"):
         found.append(TEXTS(lang, "other_sheets", names=", ".join(read_as["other_sheets"])))
+    if sum(bool(column.get("std")) for column in figures["columns"]) > CORRELATED_COLUMNS:
+        found.append(TEXTS(lang, "first_correlated", shown=CORRELATED_COLUMNS))
     for name, choices in read_as["columns"].items():
         keys = [
             f"ambiguous_{k}" for k in ("decimal", "date_order") if choices.get(k) == "ambiguous"
@@ -104,18 +146,21 @@ def page(figures: Figures, lang: Language) -> str:
 
     from filrouge.kit import pages
 
+    unbroken = Markup('<span style="white-space:nowrap;float:right">{}</span>')
     rows = []
     for column in figures["columns"]:
         name, kind, *numbers = cells(figures, column, lang)
         chart: str = most_common(column, lang, 3, 28)
         if column["histogram"]:
             chart = pages.histogram(column["histogram"], title=f"{numbers[2]} – {numbers[3]}")
-        unbroken = Markup('<span style="white-space:nowrap;float:right">{}</span>')
         rows.append([name, kind, *map(unbroken.format, numbers), chart])
     blocks = [
         *map(pages.notice, notes(figures, lang)),
         pages.table(TEXTS(lang, "headers").split(","), rows),
-        pages.facts(facts(figures, lang)),
     ]
+    if table := spreads(figures, lang):
+        rows = [[name, *map(unbroken.format, numbers)] for name, *numbers in table[1:]]
+        blocks.append(pages.table(table[0], rows))
+    blocks.append(pages.facts(facts(figures, lang)))
     subtitle = shape(figures["rows"], len(figures["columns"]), lang)
     return pages.render_page(figures["name"], blocks, lang=lang, subtitle=subtitle)

@@ -67,6 +67,15 @@ TEXTS = Texts(
         "Column,Type,Missing,Distinct,Min,Max,Mean,Sum,Values",
         "Colonne,Type,Manquants,Distincts,Min,Max,Moyenne,Somme,Valeurs",
     ),
+    spread_headers=(
+        "Column,Q1,Median,Q3,Std. deviation,Outliers",
+        "Colonne,Q1,Médiane,Q3,Écart type,Valeurs atypiques",
+    ),
+    correlations=("Strongest correlations", "Corrélations les plus fortes"),
+    first_correlated=(
+        "Correlations cover only the first {shown} columns of numbers.",
+        "Les corrélations ne portent que sur les {shown} premières colonnes de nombres.",
+    ),
     text=("text", "texte"),
     integer=("integer", "entier"),
     number=("number", "nombre"),

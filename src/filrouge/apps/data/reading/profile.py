@@ -14,6 +14,7 @@ from filrouge.apps.data.reading.kinds import is_key
 from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.parquet import read_parquet
 from filrouge.apps.data.reading.source import Source, one_file
+from filrouge.apps.data.reading.spread import CORRELATED_COLUMNS, correlations
 from filrouge.apps.data.reading.statistics import count_duplicates, describe
 from filrouge.errors import InvalidInput
 from filrouge.kit.tables.workbook import ZIP_MAGIC
@@ -114,14 +115,18 @@ def _measure(
     columns = [column for column in columns if column.index not in margins]
     if not columns:
         raise InvalidInput(f"{name} is empty.")
-    described, wide = [], len(columns) > 4 * _SLICE
+    described, quantities, wide = [], [], len(columns) > 4 * _SLICE
     for done, column in enumerate(columns):
-        job.step(0.6 + 0.35 * done / len(columns))
+        job.step(0.6 + 0.3 * done / len(columns))
         # Each query on the copy pays for its whole width, so a wide one is cut into slices.
         if wide and done % _SLICE == 0:
             listed = ", ".join(f"c{each.index}" for each in columns[done : done + _SLICE])
             job.run(f"CREATE OR REPLACE TEMP TABLE slice AS SELECT {listed} FROM {rows_sql}")
-        described.append(describe(job, "slice WHERE true" if wide else rows_sql, rows, column))
+        found, extent = describe(job, "slice WHERE true" if wide else rows_sql, rows, column)
+        described.append(found)
+        if extent:
+            quantities.append((column.name, f"c{column.index}", extent))
+    strongest = correlations(job, rows_sql, quantities[:CORRELATED_COLUMNS])
     job.step(0.95)
     distinct = [column["distinct"] for column in described]
     typed_by_file = source.scan.startswith("read_parquet")
@@ -133,6 +138,7 @@ def _measure(
         "duplicate_rows": count_duplicates(job, rows_sql, rows, columns, distinct),
         "empty_columns": [c["name"] for c in described if c["distinct"] == 0],
         "constant_columns": [c["name"] for c in described if c["distinct"] == 1 and rows > 1],
+        "correlations": strongest,
         "read_as": {
             **dict(sorted(source.read_as.items())),
             "missing": [] if typed_by_file else list(options.markers),
