@@ -107,7 +107,9 @@ async def test_a_toolset_stays_open_while_a_closing_conversation_uses_it(filroug
     await idle.close()
     gate.open()
     await closing
-    assert (results(await turn), closed) == ([{"closed": 0}], [True])
+    assert (results(await turn), closed) == ([{"closed": 0}], [])
+    await filrouge_store.close()
+    assert closed == [True]
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,8 @@ async def test_close_leaves_what_others_use(store):
     assert (plugin.closed, (await other.turn("hi")).response_text) == (0, "ok")
     await other.close()
     await other.close()
+    assert plugin.closed == 0
+    await store.close()
     assert (plugin.closed, len(app.plugins)) == (1, 1)
     with pytest.raises(ConfigurationError, match="closed"):
         await one.turn("hi")

@@ -1,16 +1,24 @@
 """The conversation loop, through a pipe."""
 
 import asyncio
+import signal
+from typing import Literal
 
 import click
 import pytest
 from click.testing import CliRunner
 from google.adk.agents import LlmAgent
-from google.adk.tools import FunctionTool, ToolContext
+from google.adk.events import RequestInput
+from google.adk.models import LlmResponse
+from google.adk.tools import FunctionTool, LongRunningFunctionTool, ToolContext
+from google.adk.workflow import Workflow
+from google.genai import types
+from pydantic import BaseModel
 
-from filrouge import ConversationRunner, FilrougeError, InvalidInput, ModelUnavailable
+from filrouge import ConversationRunner, FilrougeError, InvalidInput, ModelUnavailable, editable
 from filrouge.kit.terminal import Terminal, clean, print_table, say
-from filrouge.testing import ScriptedModel, call
+from filrouge.testing import call
+from tests.support.agents import Hanging
 
 HOSTILE = "[red]x[/red] :smile: \x1b]0;title\x07 \x9b2J \u202e \r\ud800"
 
@@ -27,14 +35,31 @@ def pay(amount: int, tool_context: ToolContext) -> dict:
     return {"paid": amount}
 
 
-def converse(lines, *replies, **options):
+@editable("amount")
+def refund(tool_context: ToolContext) -> dict:
+    """Refund."""
+    if answer := tool_context.tool_confirmation:
+        tool_context.state["refunded"] = answer.confirmed and answer.payload["amount"]
+    else:
+        tool_context.request_confirmation(hint="Refund?", payload={"amount": 900})
+    return {}
+
+
+def export() -> None:
+    """Start an export."""
+
+
+def converse(lines, *replies, root=None, **options):
     """Run the loop on `lines`. The result also has the `state` at the end, and the `model`."""
-    model = ScriptedModel(*replies)
-    tools = [note, FunctionTool(pay, require_confirmation=True)]
+    model = Hanging(*replies)
+    tools = [note, refund, FunctionTool(pay, require_confirmation=True)]
+    root = root or LlmAgent(
+        name="guide", model=model, tools=[*tools, LongRunningFunctionTool(export)]
+    )
     state = {}
 
     async def run():
-        async with ConversationRunner(LlmAgent(name="guide", model=model, tools=tools)) as conv:
+        async with ConversationRunner(root) as conv:
             terminal = Terminal(conv, **options)
 
             @terminal.command("pay", "AMOUNT", "Pay with no model.")
@@ -121,6 +146,84 @@ def test_two_requests_of_one_reply_are_asked_in_turn():
 def test_a_void_request_is_not_offered():
     result = converse("/pay 5\nI moved\n/pending\n", call("note", city="Lyon"), "Noted.")
     assert result.stdout.endswith("> /pending\nNothing yet.\n")
+
+
+def test_a_rejection_may_have_a_reason():
+    result = converse("Pay\nn: too dear\n", call("pay", amount=5), "Ok")
+    assert ("too dear" in result.model.prompt(), result.state) == (True, {})
+
+
+def test_a_payload_is_shown_and_may_be_edited():
+    result = converse("Refund\ne\nlots\ny\ne\n100\ny\n", call("refund"), "Sure?", "Ok")
+    assert '{"amount": 900}\nApprove? [y/N, e to edit] e\namount [900]: ' in result.stdout
+    assert "'lots' is not of type 'number'" in result.stderr
+    assert result.state == {"refunded": 100}
+
+
+class Booking(BaseModel):
+    postcode: str | None
+    seats: int
+    room: Literal["a", "b"] = "a"
+    lunch: bool
+
+
+@pytest.mark.parametrize(
+    ("schema", "lines", "got"),
+    [
+        (None, "/state\n/pending\n94103", "94103"),
+        (int, "two\n2", 2),
+        (Booking, "94103\n2\n\nn", {"postcode": "94103", "seats": 2, "lunch": False}),
+    ],
+)
+def test_a_request_for_input_is_a_form(schema, lines, got):
+    def ask():
+        yield RequestInput(message="Which?", response_schema=schema)
+
+    def keep(node_input, ctx):
+        ctx.state["got"] = node_input
+
+    result = converse(f"Book\n{lines}\n", root=Workflow(name="w", edges=[("START", ask, keep)]))
+    assert "> Book\nWhich?\n" in result.stdout
+    assert result.state["got"] in (got, isinstance(got, dict) and got | {"room": "a"})
+
+
+def test_a_long_running_call_is_answered_only_on_demand():
+    result = converse('Export\nHello\n/pending\n{"rows": 3}\n', call("export"), "Hi", "Done")
+    assert "export is waiting" in result.stdout
+    assert result.model.prompt().endswith("export -> {'rows': 3}")
+
+
+def test_another_answer_an_edit_and_a_title():
+    lines = (
+        "One\nTwo\n/retry\n/edit\n/edit 3 x\n/edit 2 Deux\n/rename Counting\n/conversations deux"
+    )
+    result = converse(lines, "1", "2", "2 again", "2 bis")
+    assert result.model.prompt(2).endswith("One\n1\nTwo")
+    assert result.model.prompt().endswith("One\n1\nDeux")
+    assert result.stderr.startswith("Type /edit N TEXT.")
+    assert result.stdout.split()[-2:] == ["Counting", "Deux"]
+
+
+@pytest.mark.parametrize("lines", ["Hi", "Hi\n/state\n/pending\ny"], ids=["message", "approval"])
+def test_an_answer_that_is_cut_short_says_so_also_in_the_history(lines):
+    half = LlmResponse(content=types.ModelContent("Half"), finish_reason="MAX_TOKENS")
+    result = converse(f"{lines}\n/history", *[call("pay", amount=5)][: "\n" in lines], half)
+    assert result.stderr == "This answer was cut short.\n"
+    assert result.stdout.endswith("guide: Half\nThis answer was cut short.\n")
+
+
+def test_ctrl_c_at_a_keyboard_stops_the_turn_and_the_loop_goes_on(monkeypatch):
+    def press_ctrl_c(text="", *style, **options):
+        say(text, *style, **options)
+        if text == "unplug…":
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("filrouge.kit.terminal.transcript.say", press_ctrl_c)
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda self: self.mode == "r")
+    result = converse("One\nTwo\n/history\n/retry\n", "First, unplug…", "Then unplug…", "Done.")
+    assert result.stdout.count("guide: First, unplug…\nStopped.\n") == 2
+    assert result.stdout.endswith("guide: Done.\n")
+    assert result.model.prompt().endswith("One\nFirst, unplug…\nTwo")
 
 
 def test_the_end_of_input_approves_nothing():

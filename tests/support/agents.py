@@ -79,3 +79,24 @@ async def interrupt(awaitable, gate):
     task.cancel()
     await asyncio.wait([task])
     assert task.cancelled()
+
+
+class Hanging(ScriptedModel):
+    """Streams a reply that ends in "…" and then hangs, or one that ends in "!!" and then fails."""
+
+    async def generate_content_async(self, llm_request, stream=False):
+        async for response in super().generate_content_async(llm_request, stream):
+            text = "" if response.partial else response.content.parts[0].text or ""
+            if text.endswith("…"):
+                await asyncio.sleep(60)
+            if text.endswith("!!"):
+                raise ConnectionError("lost")
+            yield response
+
+
+async def halfway(start, **options):
+    """Start a turn, and return its task once it has shown a text that ends in "…"."""
+    seen = []
+    task = asyncio.ensure_future(start(on_event=seen.append, **options))
+    await until(lambda: task.done() or "".join(texts(seen)).endswith("…"))
+    return task

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from google.adk.events import Event
 
-from filrouge.events.outline import Outline, starts_turn
+from filrouge.events.outline import Outline, belongs_to_no_turn, starts_turn
 from filrouge.store import ConversationLog
 
 MAX_PINNED_REQUESTS = 20
@@ -26,12 +26,12 @@ class Window(NamedTuple):
 
 def _turn_starts(events: list[Event]) -> Iterator[int]:
     """The first event is only there to tell whether the second starts a turn."""
-    previous = None if events[0].actions.compaction else events[0].invocation_id
+    previous = None if belongs_to_no_turn(events[0], None) else events[0].invocation_id
     for index, event in enumerate(events[1:], 1):
-        # After a summary, only a user's message shows for certain that a turn starts.
+        # After such an event, only a user's message shows for certain that a turn starts.
         if starts_turn(event, event.invocation_id if previous is None else previous):
             yield index
-        if not event.actions.compaction:
+        if not belongs_to_no_turn(event, previous):
             previous = event.invocation_id
 
 

@@ -25,7 +25,7 @@ from filrouge.conversation.inputs import TurnInput
 from filrouge.conversation.running import run_agent
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
-from filrouge.conversation.unfinished import Ending, without_superseded
+from filrouge.conversation.unfinished import BY_USER, Ending, without_superseded
 from filrouge.errors import StoreUnavailable, TurnTimeout
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
@@ -35,6 +35,7 @@ from filrouge.store import ConversationLog, traced, uninterrupted
 GRACE_SECONDS = 0.25
 
 _STORE_ERRORS = StoreUnavailable, StaleSessionError, SessionNotFoundError
+_STOPPED = Ending("user", "The turn was stopped.")
 _CANCELLED = Ending("cancelled", "The turn was cancelled.")
 
 
@@ -125,9 +126,12 @@ class Execution:
         try:
             await asyncio.wait([task, stop], timeout=timeout_seconds, return_when="FIRST_COMPLETED")
             if stop.done():
-                ending = Ending("user", "The turn was stopped.")
+                ending = _STOPPED
             elif not task.done():
                 ending = Ending("timeout", f"The turn ran out of its {timeout_seconds:g} seconds.")
+        except asyncio.CancelledError as cancellation:
+            ending = _STOPPED if BY_USER in cancellation.args else ending
+            raise
         finally:
             if is_cut := not task.done():
                 await self._stop(task, ending)

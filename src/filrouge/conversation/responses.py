@@ -14,6 +14,10 @@ from filrouge.errors import InvalidInput, InvalidState
 from filrouge.events.values import decode_value, encode_value
 
 
+class UnfitResponse(InvalidInput):
+    """The answer does not fit its schema. The request still waits."""
+
+
 def storable(name: str, value: object) -> Any:
     """The value as JSON data."""
     try:
@@ -33,7 +37,7 @@ def _check(name: str, value: Any, schema: dict[str, Any] | None) -> None:
         return
     if error:
         place = ".".join(map(str, error.absolute_path))
-        raise InvalidInput(
+        raise UnfitResponse(
             f"The {name} is not what was asked for: {place and f'{place}: '}{error.message:.300}."
         )
 

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import copy
 import uuid
-import weakref
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -15,11 +14,10 @@ from google.adk.artifacts import BaseArtifactService
 from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 from google.adk.memory import BaseMemoryService
-from google.adk.runners import Runner
 from google.adk.workflow import BaseNode
 
 from filrouge.context.window import WindowSize
-from filrouge.conversation import going_back
+from filrouge.conversation import going_back, lifetime
 from filrouge.conversation.answers import AnswerInput, Verdict
 from filrouge.conversation.arguments import (
     Message,
@@ -44,6 +42,7 @@ from filrouge.conversation.unfinished import Ending
 from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
 from filrouge.events.values import check_name
 from filrouge.store import (
+    AnyLoopLock,
     ConversationLog,
     ConversationSummary,
     Scope,
@@ -57,9 +56,6 @@ from filrouge.store import (
 )
 
 OnEvent = Callable[[Event], None] | None
-
-# Conversations share agents and stores: the last one out closes them.
-_open: "weakref.WeakSet[ConversationRunner]" = weakref.WeakSet()
 
 
 class ConversationRunner:
@@ -126,7 +122,7 @@ class ConversationRunner:
             may_answer=may_answer,
         )
         self._closed = False
-        _open.add(self)
+        lifetime.note_open(self, app)
 
     async def __aenter__(self) -> Self:
         await self._live.open()
@@ -144,22 +140,19 @@ class ConversationRunner:
         return self._settings
 
     async def close(self) -> None:
-        """Wait for running turns, then close the toolsets, the plugins and a store that it made."""
+        """Wait for running turns, then close the store if it is this runner's own.
+
+        The agent's toolsets and plugins stay open until the store closes.
+        """
         if self._closed:
             return
-        self._closed, settings = True, self._settings
+        self._closed, store = True, self.session_service
         try:
-            while settings.tasks:  # a turn that ignores its cancellation leaves the set unfinished
-                await asyncio.wait(settings.tasks, return_when=asyncio.FIRST_COMPLETED)
+            await self._settings.turns_ended()
         finally:
-            _open.discard(self)
-        try:
-            if not any(other._settings.root is settings.root for other in _open):
-                await Runner(app=settings.app, session_service=settings.store).close()
-        finally:
-            forks = (other for other in _open if other._owns_store)
-            if self._owns_store and not any(f.session_service is settings.store for f in forks):
-                await settings.store.close()
+            await lifetime.hand_over(self)
+        if self._owns_store and not any(each._owns_store for each in lifetime.open_on(store)):
+            await store.close()
 
     def _message(
         self,
@@ -391,9 +384,9 @@ class ConversationRunner:
         branch = copy.copy(self)
         branch.user_id, branch.session_id, branch._closed = user, name, False
         branch._settings = replace(
-            settings, address=address, arrival_order=asyncio.Lock(), tasks=set()
+            settings, address=address, arrival_order=AnyLoopLock(), tasks=set()
         )
-        _open.add(branch)
+        lifetime.note_open(branch, settings.app)
         return branch
 
     async def forget(self, *, timeout_seconds: float | None = 120) -> None:

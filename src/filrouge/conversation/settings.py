@@ -15,7 +15,7 @@ from filrouge.context.window import WindowSize
 from filrouge.conversation.budget import Budget
 from filrouge.errors import ConfigurationError
 from filrouge.state import StateGuard
-from filrouge.store import Address, ConversationLog, Store
+from filrouge.store import Address, AnyLoopLock, ConversationLog, Store
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Settings:
     artifact_service: BaseArtifactService | None
     memory_service: BaseMemoryService | None
     may_answer: Collection[str] | None = None
-    arrival_order: asyncio.Lock = field(default_factory=asyncio.Lock)
+    arrival_order: AnyLoopLock = field(default_factory=AnyLoopLock)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def open(self) -> ConversationLog:
@@ -51,6 +51,11 @@ class Settings:
             timeout_seconds=timeout_seconds,
             order=self.arrival_order,
         )
+
+    async def turns_ended(self) -> None:
+        """Polled: a turn may run in another thread, or ignore its cancellation and be given up."""
+        while any(not task.get_loop().is_closed() for task in self.tasks.copy()):
+            await asyncio.sleep(0.005)
 
     @property
     def root(self) -> BaseNode:

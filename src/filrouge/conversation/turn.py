@@ -13,6 +13,7 @@ from filrouge.conversation.pending import Pending as Pending
 from filrouge.conversation.pending import pending_in
 from filrouge.conversation.unfinished import without_superseded
 from filrouge.events.deltas import OUR_NAME
+from filrouge.events.outline import changes_only_state
 from filrouge.events.words import text_of
 from filrouge.state.run import Conflict
 
@@ -168,7 +169,8 @@ def _finish_reason(events: Sequence[Event]) -> FinishReason:
 
 
 def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
-    stored = without_superseded(stored)
+    own = {event.invocation_id for event in stored if not changes_only_state(event)}
+    stored = without_superseded([e for e in stored if e.invocation_id in own or not own])
     events = [event for event in stored if event.author != "user"]
     return Turn(
         id=turn_id,

@@ -12,6 +12,8 @@ from filrouge.events.words import text_of
 
 StoppedBy = Literal["user", "timeout", "cancelled", "error", "crash"]
 
+BY_USER = "stopped by the user"  # given to `Task.cancel`, it ends that task's turn as `stop` would
+
 
 @dataclass(frozen=True)
 class Ending:

@@ -20,9 +20,31 @@ MAX_SPEAKERS = 8
 MAX_ANSWERED = 20
 
 
+def changes_only_state(event: Event) -> bool:
+    """Whether it neither says nor steers anything, as the event of a webhook that sets a key."""
+    actions = event.actions
+    return not (
+        event.content
+        or event.error_code
+        or event.output is not None
+        or event.node_info.path
+        or actions.agent_state is not None
+        or actions.compaction
+        or actions.end_of_agent
+        or actions.rewind_before_invocation_id
+        or actions.transfer_to_agent
+    )
+
+
+def belongs_to_no_turn(event: Event, previous_invocation: str | None) -> bool:
+    """A summary, or a change of state from outside, which may come in the middle of a turn."""
+    is_outside = event.invocation_id != previous_invocation and changes_only_state(event)
+    return is_outside or event.actions.compaction is not None
+
+
 def starts_turn(event: Event, previous_invocation: str | None) -> bool:
-    """An answer to a request resumes an earlier turn, and a summary belongs to none."""
-    if event.actions.compaction or event.get_function_responses():
+    """An answer to a request resumes an earlier turn."""
+    if belongs_to_no_turn(event, previous_invocation) or event.get_function_responses():
         return False
     return event.invocation_id != previous_invocation or bool(
         event.author == "user" and event.content
@@ -97,6 +119,7 @@ class Outline:
     def add(self, seq: int, event: Event) -> None:
         if event.actions.compaction:
             self.summaries = [*self.summaries, seq][-MAX_SUMMARIES:]
+        if belongs_to_no_turn(event, self.invocation):
             return
         if starts_turn(event, self.invocation):
             self.turn_start = seq

@@ -18,7 +18,7 @@ from filrouge.store.lazy_state import ABSENT, LazyState, StoredKey
 from filrouge.store.leases import Lease
 from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
-from filrouge.store.service import Store, address_of
+from filrouge.store.service import Store, address_of, dependants_of
 from filrouge.store.session import StoredSession
 from filrouge.store.sizes import Scales, Size, weight_of
 from filrouge.store.slow_store import SlowStore
@@ -51,6 +51,7 @@ __all__ = [
     "UserRows",
     "Write",
     "address_of",
+    "dependants_of",
     "find_conversations",
     "rename_conversation",
     "scope_of",

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from google.adk.errors import StaleSessionError
 from google.adk.events import Event
 
 from filrouge.events.deltas import Writes, show_writes, temp_in, writes_of
-from filrouge.events.outline import Outline
+from filrouge.events.outline import Outline, changes_only_state
 from filrouge.events.values import check_name, encode_event
 from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
@@ -71,10 +72,30 @@ async def append(engine: Engine, session: StoredSession, events: Sequence[Event]
     batch = [_prepare(cursor, event) for event in unique.values()]
     async with cursor.appending:
         while batch:
-            already_stored = await _append_new(engine, session, batch)
+            try:
+                already_stored = await _append_new(engine, session, batch)
+            except StaleSessionError:
+                if cursor.lease and await _pass_outside_changes(engine, cursor):
+                    continue
+                raise
             if not already_stored:
                 return
             batch = [item for item in batch if item.event.id not in already_stored]
+
+
+async def _pass_outside_changes(engine: Engine, cursor: Cursor) -> bool:
+    """Move a turn past the events that others have appended, if those only change state.
+
+    Its next commit brings their keys, as it brings those of any other writer.
+    """
+    now = await engine.load(cursor.address)
+    if now is None or now.cursor.token != cursor.token or now.cursor.seq <= cursor.seq:
+        return False
+    events = await engine.events(now.cursor, range(cursor.seq + 1, now.cursor.seq + 1))
+    if not all(map(changes_only_state, events)):
+        return False
+    cursor.seq, cursor.outline = now.cursor.seq, now.cursor.outline
+    return True
 
 
 async def _append_new(

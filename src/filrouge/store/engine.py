@@ -3,14 +3,14 @@
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from google.adk.errors import StaleSessionError
 from google.adk.errors.already_exists_error import AlreadyExistsError
 from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 
-from filrouge.errors import StoreUnavailable
+from filrouge.errors import StateConflict, StoreUnavailable
 from filrouge.events.deltas import writes_in
 from filrouge.store import loading
 from filrouge.store.cache import EventCache
@@ -40,6 +40,12 @@ def new_token() -> int:
     return secrets.randbits(63)
 
 
+class Dependant(Protocol):
+    """Something of the layers above that is closed with the store, just before it."""
+
+    async def aclose(self) -> None: ...
+
+
 class Engine:
     """A store's database, with its leases and its cache of events."""
 
@@ -47,19 +53,28 @@ class Engine:
         self.db = db
         self.leases = Leases(db, lease_seconds)
         self.cache = EventCache()
+        self.dependants: list[Dependant] = []
         self.key_cache = KeyCache()
         self.migrated: set[tuple[str, int]] = set()  # applications' own schemas
 
     async def create(
-        self, address: Address, state: Mapping[str, Any], created: float | None = None
+        self,
+        address: Address,
+        state: Mapping[str, Any],
+        created: float | None = None,
+        reads: Mapping[str, int] | None = None,
     ) -> StoredSession:
+        """It raises `StateConflict` unless the keys of `reads` still have those versions."""
         now = time.time() if created is None else created
         session = StoredSession.at(Cursor(new_token(), 0, address, 0), now)
         session.cursor.seen = [_NO_VERSION] * 3  # the load gives the keys, most from the cache
         writes = [Write(key, text) for key, text in writes_in(state).items()]
         outcome = await self.commit(
-            session, Change(address, create=True, updated=now, writes=writes)
+            session,
+            Change(address, create=True, updated=now, writes=writes, reads={**(reads or {})}),
         )
+        if outcome.status == "conflict":
+            raise StateConflict(outcome.detail, "another conversation")
         if outcome.status == "exists":
             raise AlreadyExistsError(f"Session with id {address.session_id} already exists.")
         if (loaded := await self.load(address)) is None:

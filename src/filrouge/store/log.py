@@ -12,7 +12,7 @@ from google.adk.sessions import Session
 from filrouge.errors import ConversationBusy, TurnTimeout
 from filrouge.events.deltas import Writes
 from filrouge.events.outline import Outline
-from filrouge.store import forking, stopping, turns
+from filrouge.store import forking, seeding, stopping, turns
 from filrouge.store.appending import append
 from filrouge.store.database import Address, Change, Outcome, Spend, TurnRow, Write
 from filrouge.store.engine import not_found
@@ -49,7 +49,7 @@ class ConversationLog:
             if seed is None:
                 raise not_found(address)
             with contextlib.suppress(AlreadyExistsError):
-                return cls(store, await engine.create(address, seed))
+                return cls(store, await seeding.create(engine, address, seed))
         return cls(store, session)
 
     @classmethod

@@ -18,7 +18,7 @@ from filrouge.store import appending, deleting
 from filrouge.store.backends.connecting import open_database
 from filrouge.store.backends.sqlite_scrub import scrub
 from filrouge.store.database import Address
-from filrouge.store.engine import Engine, not_found
+from filrouge.store.engine import Dependant, Engine, not_found
 from filrouge.store.key_cache import NO_KEYS
 from filrouge.store.queries import user_data
 from filrouge.store.queries.key_history import KeyChange, key_history
@@ -59,8 +59,15 @@ class Store(BaseSessionService):
         await self.close()
 
     async def close(self) -> None:
-        """Close the connections. A store in memory loses its contents."""
-        await self._engine.close()
+        """Close its conversations' toolsets and plugins, and then the connections.
+
+        A store in memory loses its contents.
+        """
+        try:
+            for dependant in self._engine.dependants:
+                await dependant.aclose()
+        finally:
+            await self._engine.close()
 
     async def create_session(
         self,
@@ -215,6 +222,10 @@ class Store(BaseSessionService):
         session.state.update(stored.state)
         session.events.extend(stored.events)
         session.last_update_time = stored.last_update_time
+
+
+def dependants_of(store: Store) -> list[Dependant]:
+    return store._engine.dependants
 
 
 def engine_of(store: Store) -> Engine:

@@ -8,48 +8,25 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from filrouge.errors import FilrougeError, InvalidInput
 from filrouge.kit.terminal.keyboard import Keyboard
 from filrouge.kit.terminal.printing import brief, complain, print_table, say
-from filrouge.kit.terminal.transcript import Transcript, format_call, show_error
-from filrouge.kit.texts import Language, Texts
+from filrouge.kit.terminal.questions import LeftOpen, Questions, StartTurn, show_pending
+from filrouge.kit.terminal.revising import Revising
+from filrouge.kit.terminal.texts import TEXTS
+from filrouge.kit.terminal.transcript import Transcript, show_error, show_history
+from filrouge.kit.texts import Language
 
 if TYPE_CHECKING:
-    from filrouge import ConversationRunner, Turn
-    from filrouge.conversation.turn import Pending
+    from filrouge import ConversationRunner, Pending, Turn
 
 Handler = Callable[[str], Awaitable[object]]
 
-_YES = {"y", "yes", "o", "oui"}
-_NO = {"", "n", "no", "non"}
-_TEXTS = Texts(
-    state=("Show what is remembered.", "Afficher ce qui est retenu."),
-    history=("Show the conversation, or its last N events.", "Afficher la conversation."),
-    forget=("Delete this conversation and start again.", "Effacer cette conversation."),
-    pending=("Answer what waits for your approval.", "Répondre aux demandes d'accord."),
-    help=("List the commands.", "Lister les commandes."),
-    quit=("Leave. The conversation is kept.", "Quitter. La conversation est conservée."),
-    command=("Command", "Commande"),
-    key=("Key", "Clé"),
-    value=("Value", "Valeur"),
-    nothing=("Nothing yet.", "Rien pour l'instant."),
-    forgotten=(
-        "Conversation deleted. Your user: keys are kept.",
-        "Conversation effacée. Vos clés user: sont conservées.",
-    ),
-    unknown=(
-        "Unknown command /{name}. Try /{near}.",
-        "Commande /{name} inconnue. Essayez /{near}.",
-    ),
-    approve=("Approve? [y/N] ", "Confirmer ? [o/N] "),
-    waiting=("Not answered: /pending asks again.", "Sans réponse : /pending redemande."),
-    cut_short=("This answer was cut short.", "Cette réponse a été interrompue avant la fin."),
-    stopped=("Stopped.", "Arrêté."),
-    refused=("The model refused to go on.", "Le modèle a refusé de poursuivre."),
-    conflict=("Conflict on {key}, with {writer}.", "Conflit sur {key}, avec {writer}."),
-)
+# A call's result and a credential seldom come from the keyboard, so only /pending asks for them.
+_ASKED_AT_ONCE = ("confirmation", "input")
 
 
 @dataclass(frozen=True)
@@ -67,7 +44,8 @@ class Terminal:
     Args:
         conv: The conversation.
         lang: The language of the fixed texts.
-        on_text: Handles a line that is not a command. By default `send`, which needs a model.
+        on_text: Handles a line that is not a command. By default `send`, which needs a model,
+            and brings /retry and /edit with it.
         on_turn: Called with each turn that `send` or a resumed approval ends in.
         show_request: Prints a request for approval (an item of `turn.pending`) before the
             question is asked. By default its hint and its call.
@@ -91,20 +69,32 @@ class Terminal:
         self.prompt = "> "
         self._on_text = on_text or self.send
         self._on_turn = on_turn or (lambda turn: None)
-        self._show_request = show_request or _show_request
+        self._show_request = show_request or show_pending
         self._details = details
         self._timeout = timeout_seconds
         self._keyboard = Keyboard()
         self._put_back: str | None = None
-        self._stopped = False
+        self._stopped = self._is_reading = False
+        self._step: asyncio.Task[object] | None = None  # the line that is being handled
+        self._questions = Questions(conv, lang, self.ask)
         self._commands: dict[str, _Command] = {}
+        revising = Revising(conv, lang, self._take_turn)
+        built_in: list[tuple[str, str, Handler]] = [
+            ("state", "", self._state),
+            ("history", "[N]", self._history),
+            ("pending", "", self._pending),
+            ("retry", "", revising.retry),
+            ("edit", "[N TEXT]", revising.edit),
+            ("rename", "TITLE", revising.rename),
+            ("conversations", "[WORDS]", revising.conversations),
+            ("forget", "", self.forget),
+            ("help", "", self._help),
+            ("quit", "", self._quit),
+        ]
         self._built_in = {
-            "state": _Command("", _TEXTS(lang, "state"), self._state),
-            "history": _Command("[N]", _TEXTS(lang, "history"), self._history),
-            "pending": _Command("", _TEXTS(lang, "pending"), self._pending),
-            "forget": _Command("", _TEXTS(lang, "forget"), self.forget),
-            "help": _Command("", _TEXTS(lang, "help"), self._help),
-            "quit": _Command("", _TEXTS(lang, "quit"), self._quit),
+            name: _Command(arguments, TEXTS(lang, name), handler)
+            for name, arguments, handler in built_in
+            if on_text is None or name not in ("retry", "edit")
         }
 
     def command(self, name: str, arguments: str, summary: str) -> Callable[[Handler], Handler]:
@@ -123,11 +113,11 @@ class Terminal:
     async def run(self, opening: Callable[[], Awaitable[object]] | None = None) -> None:
         """Run `opening`, then converse until `/quit`, `stop`, Ctrl-C or the end of input.
 
-        At a keyboard a failed turn is reported and the loop goes on. Through a pipe it raises,
-        since the lines that follow count on it.
+        At a keyboard, Ctrl-C during a turn only stops that turn, and a failed one is reported.
+        Through a pipe the first ends the loop and the second raises: later lines count on the turn.
         """
         task = asyncio.ensure_future(self._converse(opening))
-        with _cancel_on_ctrl_c(task):
+        with _on_ctrl_c(partial(self._interrupt, task)):
             try:
                 await task
             except EOFError:
@@ -136,6 +126,16 @@ class Terminal:
                 if (caller := asyncio.current_task()) and caller.cancelling():
                     raise
                 say()
+
+    def _interrupt(self, whole: "asyncio.Future[None]") -> bool:
+        from filrouge.conversation.unfinished import BY_USER
+
+        step = self._step
+        if step and self._keyboard.interactive and not (self._is_reading or step.cancelling()):
+            step.cancel(BY_USER)
+            return True
+        whole.cancel(BY_USER)
+        return False
 
     def stop(self) -> None:
         """End the loop once this line is handled."""
@@ -146,33 +146,38 @@ class Terminal:
         line, self._put_back = self._put_back, None
         if line is None:
             names = [f"/{name}" for name in self._commands | self._built_in]
-            line = await self._keyboard.read(prompt, names)
+            self._is_reading = True
+            try:
+                line = await self._keyboard.read(prompt, names)
+            finally:
+                self._is_reading = False
         return line.strip()
 
     async def send(self, text: str, **options: Any) -> "Turn":
         """Stream a model's turn, settle its approvals, and return the last turn."""
-        from filrouge import Turn
+        return await self._take_turn(partial(self.conv.turn, text, **options))
+
+    async def _take_turn(self, start: StartTurn) -> "Turn":
+        turn = await self._settle(await self._shown(start), show=True)
+        self._on_turn(turn)
+        return turn
+
+    async def _shown(self, start: StartTurn) -> "Turn":
         from filrouge.models import model_failures
 
         transcript = Transcript(details=self._details, live=True)
         try:
             with model_failures():
-                async for item in self.conv.stream(text, timeout_seconds=self._timeout, **options):
-                    if isinstance(item, Turn):
-                        turn = item
-                    elif item.author != "user":
-                        transcript.show(item)
+                turn = await start(timeout_seconds=self._timeout, on_event=transcript.show)
         finally:
             transcript.end_line()
-        for event in turn.events:
+        for event in turn.events if turn.status != "stopped" else ():
             if event.error_code:
                 show_error(event)
-        turn = await self._settle(turn, show=True)
         if turn.finish_reason != "complete":
-            complain(_TEXTS(self.lang, turn.finish_reason))
+            complain(TEXTS(self.lang, turn.finish_reason))
         for conflict in turn.conflicts:
-            complain(_TEXTS(self.lang, "conflict", key=conflict.key, writer=conflict.writer))
-        self._on_turn(turn)
+            complain(TEXTS(self.lang, "conflict", key=conflict.key, writer=conflict.writer))
         return turn
 
     async def call(self, tool: str, args: dict[str, Any] | None = None, **options: Any) -> "Turn":
@@ -185,13 +190,17 @@ class Terminal:
 
     async def forget(self, argument: str = "") -> None:
         await self.conv.forget()
-        say(_TEXTS(self.lang, "forgotten"))
+        say(TEXTS(self.lang, "forgotten"))
 
     async def _converse(self, opening: Callable[[], Awaitable[object]] | None) -> None:
         if opening:
             await self._report_failure(opening())
-        if await self._open_requests():
-            await self._report_failure(self._pending(""))
+        if self._keyboard.interactive and "retry" in self._built_in:
+            ending = await self.conv.unfinished()
+            if ending and ending.by != "user":
+                say(TEXTS(self.lang, "unfinished", cause=ending.message), "dim")
+        if requests := self._asked_at_once(await self._open_requests()):
+            await self._report_failure(self._answer_open(requests))
         while not self._stopped:
             if line := await self.ask(self.prompt):
                 await self._report_failure(self._handle(line))
@@ -206,12 +215,17 @@ class Terminal:
         commands = {"exit": self._built_in.get("quit")} | self._commands | self._built_in
         if (command := commands.get(name)) is None:
             near = get_close_matches(name, commands, n=1) or ["help"]
-            raise InvalidInput(_TEXTS(self.lang, "unknown", name=name, near=near[0]))
+            raise InvalidInput(TEXTS(self.lang, "unknown", name=name, near=near[0]))
         await command.run("".join(rest))
 
     async def _report_failure(self, step: Awaitable[object]) -> None:
+        self._step = asyncio.ensure_future(step)
         try:
-            await step
+            await self._step
+        except asyncio.CancelledError:
+            if (whole := asyncio.current_task()) and whole.cancelling():
+                raise
+            say(TEXTS(self.lang, "stopped"), "dim")
         except (EOFError, BrokenPipeError):
             raise
         except InvalidInput as error:
@@ -225,89 +239,102 @@ class Terminal:
             if not self._keyboard.interactive:
                 raise FilrougeError(message) from error
             complain(message)
+        finally:
+            self._step = None
 
     async def _open_requests(self) -> list["Pending"]:
         return [request for request in await self.conv.pending() if not request.void]
 
+    def _asked_at_once(self, requests: list["Pending"]) -> list["Pending"]:
+        for request in requests:
+            if request.kind not in _ASKED_AT_ONCE:
+                say(TEXTS(self.lang, "waits", name=request.name), "dim")
+        return [request for request in requests if request.kind in _ASKED_AT_ONCE]
+
     async def _settle(self, turn: "Turn", *, show: bool) -> "Turn":
-        return await self._answer(turn.pending, show=show) or turn
+        return await self._answer(self._asked_at_once(turn.pending), show=show) or turn
 
     async def _answer(self, requests: list["Pending"], *, show: bool) -> "Turn | None":
         """Ask about `requests`, and about those that the answers lead to; not about older ones."""
-        from filrouge.models import model_failures
-
         turn = None
         while requests:
-            self._show_request(requests[0])
-            line = await self.ask(_TEXTS(self.lang, "approve"))
-            if line.lower() not in _YES | _NO:
-                say(_TEXTS(self.lang, "waiting"), "dim")
-                self._put_back = line
+            try:
+                turn = await self._answer_one(requests[0], show=show)
+            except LeftOpen as other:
+                say(TEXTS(self.lang, "waiting"), "dim")
+                self._put_back = other.line or None
                 break
-            answer = self.conv.approve if line.lower() in _YES else self.conv.reject
-            with model_failures():
-                turn = await answer(requests[0].id, timeout_seconds=self._timeout)
-            if show:
-                transcript = Transcript(details=self._details)
-                for event in turn.events:
-                    transcript.show(event)
-            ours = {request.id for request in [*requests[1:], *turn.pending]}
+            ours = {request.id for request in [*requests[1:], *self._asked_at_once(turn.pending)]}
             requests = [request for request in await self._open_requests() if request.id in ours]
         return turn
 
-    async def _pending(self, argument: str) -> None:
-        if not (requests := await self._open_requests()):
-            say(_TEXTS(self.lang, "nothing"))
-        elif turn := await self._answer(requests, show=True):
+    async def _answer_one(self, request: "Pending", *, show: bool) -> "Turn":
+        from filrouge.conversation.responses import UnfitResponse
+        from filrouge.models import model_failures
+
+        (self._show_request if request.kind == "confirmation" else show_pending)(request)
+        while True:
+            start = await self._questions.answer_to(request)
+            try:
+                if show:
+                    return await self._shown(start)
+                with model_failures():
+                    return await start(timeout_seconds=self._timeout)
+            except UnfitResponse as error:
+                complain(error)
+
+    async def _answer_open(self, requests: list["Pending"]) -> None:
+        if turn := await self._answer(requests, show=True):
             self._on_turn(turn)
+
+    async def _pending(self, argument: str) -> None:
+        if requests := await self._open_requests():
+            await self._answer_open(requests)
+        else:
+            say(TEXTS(self.lang, "nothing"))
 
     async def _state(self, argument: str) -> None:
         if state := await self.conv.state():
-            headers = [_TEXTS(self.lang, "key"), _TEXTS(self.lang, "value")]
+            headers = [TEXTS(self.lang, "key"), TEXTS(self.lang, "value")]
             print_table(headers, [(key, brief(state[key], 2000)) for key in sorted(state)])
         else:
-            say(_TEXTS(self.lang, "nothing"))
+            say(TEXTS(self.lang, "nothing"))
 
     async def _history(self, argument: str) -> None:
         if argument and not (argument.isdecimal() and len(argument) < 10):
             raise InvalidInput("/history [N]")
         events = await self.conv.history()
-        transcript = Transcript(details=True)
-        for event in events[-int(argument or 0) :]:
-            transcript.show(event)
+        show_history(events[-int(argument or 0) :], self.lang)
         if not events:
-            say(_TEXTS(self.lang, "nothing"))
+            say(TEXTS(self.lang, "nothing"))
 
     async def _help(self, argument: str) -> None:
         commands = (self._commands | self._built_in).items()
         rows = [(f"/{name} {each.arguments}", each.summary) for name, each in commands]
-        print_table([_TEXTS(self.lang, "command"), ""], rows)
+        print_table([TEXTS(self.lang, "command"), ""], rows)
 
     async def _quit(self, argument: str) -> None:
         self.stop()
 
 
-def _show_request(request: "Pending") -> None:
-    # ADK's default hint is addressed to a program.
-    if request.hint and "FunctionResponse" not in request.hint:
-        say(request.hint, "yellow")
-    # Never cut: the user approves all of it.
-    say(format_call(request.name, request.args, limit=2**62), "yellow")
-
-
 @contextmanager
-def _cancel_on_ctrl_c(task: "asyncio.Future[None]") -> Iterator[None]:
+def _on_ctrl_c(interrupt: Callable[[], bool]) -> Iterator[None]:
+    """`interrupt` returns whether the program goes on."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
     loop = asyncio.get_running_loop()
 
-    def interrupt(*_: object) -> None:
-        # A second Ctrl-C does not wait for the turn to wind down.
+    def handle(*_: object) -> None:
+        # A second Ctrl-C waits neither for a blocked loop nor for the exit.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        loop.call_soon_threadsafe(task.cancel)
+        loop.call_soon_threadsafe(deliver)
 
-    previous = signal.signal(signal.SIGINT, interrupt)
+    def deliver() -> None:
+        if interrupt():
+            signal.signal(signal.SIGINT, handle)
+
+    previous = signal.signal(signal.SIGINT, handle)
     try:
         yield
     finally:

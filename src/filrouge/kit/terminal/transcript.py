@@ -1,14 +1,17 @@
 """ADK events in a terminal: speech as it streams, and tool calls and state changes beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from filrouge.kit.terminal.printing import brief, say
+from filrouge.kit.terminal.texts import TEXTS
+from filrouge.kit.texts import Language
 
 if TYPE_CHECKING:
     from google.adk.events import Event
 
 _CONFIRMATION = "adk_request_confirmation"
+_REQUEST = "adk_request_"
 
 
 def speech(event: "Event") -> str:
@@ -25,10 +28,27 @@ def show_error(event: "Event") -> None:
     say(f"{event.author}: {event.error_message or event.error_code}", "red")
 
 
+def show_history(events: Sequence["Event"], lang: Language) -> None:
+    """With the cause of each turn or answer that did not finish."""
+    from filrouge.conversation.endings import finish_reason_of
+    from filrouge.conversation.unfinished import ending_of, without_superseded
+
+    transcript, events = Transcript(details=True), without_superseded(events)
+    explained = {event.invocation_id for event in events if ending_of(event)}
+    for event in events:
+        if ending := ending_of(event):
+            say(TEXTS(lang, "stopped") if ending.by == "user" else ending.message, "red")
+        elif event.content or not (event.error_code and event.invocation_id in explained):
+            transcript.show(event)
+            if speech(event) and (finish := finish_reason_of(event)) != "complete":
+                say(TEXTS(lang, finish), "red")
+
+
 class Transcript:
     """The printer of one turn's events, or of a history, in order.
 
-    A `live` one leaves errors out: the turn may be about to raise the same, better worded.
+    A `live` one leaves out what the user has typed, and errors: the turn may be about to raise the
+    same, better worded.
     """
 
     def __init__(self, *, details: bool, live: bool = False) -> None:
@@ -38,6 +58,8 @@ class Transcript:
         self._open_line: str | None = None
 
     def show(self, event: "Event") -> None:
+        if self._live and event.author == "user":
+            return
         text = speech(event)
         if event.partial:
             if text:
@@ -69,7 +91,7 @@ class Transcript:
 
     def _show_details(self, event: "Event") -> None:
         for call in event.get_function_calls():
-            if call.name != _CONFIRMATION:
+            if not str(call.name).startswith(_REQUEST):
                 say(f"  → {format_call(call.name, call.args)}", "dim")
         waiting = event.actions.requested_tool_confirmations
         for result in event.get_function_responses():
