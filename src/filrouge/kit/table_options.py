@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from filrouge.kit.options import together
-from filrouge.kit.tables import TableOptions
+from filrouge.errors import InvalidInput
+from filrouge.kit.tables import TableOptions, Unreadable
+from filrouge.kit.texts import choose_language
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -57,18 +59,37 @@ _OPTIONS = {
         multiple=True,
         metavar="FIELD=HEADER",
         callback=pairs,
-        help="The column that holds a field, by header or position. Repeatable.",
+        help="The column that holds a field, by header or position; none if empty. Repeatable.",
+    ),
+    "skip_rows": click.option(
+        "--skip-row",
+        "skip_rows",
+        multiple=True,
+        type=click.IntRange(min=1),
+        metavar="LINE",
+        help="A line that is not data. Repeatable.",
     ),
 }
 
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Show how the file is understood, and store nothing."
+)
+
 
 def table_options(command: Callable[..., Any], *, columns: bool = True) -> Callable[..., Any]:
-    """Add the flags to a command, which receives them as one argument, `table_options`."""
+    """Add the flags to a command, which receives them as one argument, `table_options`.
+
+    A file's refusal is worded in the language of `--lang`, or else of the locale.
+    """
     names = [name for name in _OPTIONS if columns or name != "columns"]
 
     @functools.wraps(command)
     def gather(*args: Any, **kwargs: Any) -> Any:
         chosen = TableOptions(**{name: kwargs.pop(name) for name in names})
-        return command(*args, table_options=chosen, **kwargs)
+        try:
+            return command(*args, table_options=chosen, **kwargs)
+        except Unreadable as error:
+            lang = choose_language(click.get_current_context().params.get("lang"))
+            raise InvalidInput(error.message.told(lang)) from error
 
     return together(*(_OPTIONS[name] for name in names))(gather)

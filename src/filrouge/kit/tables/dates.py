@@ -61,6 +61,23 @@ def date_readings(text: str) -> dict[DateOrder, date]:
     return {order: day for order, day in found.items() if day}
 
 
+MONTH_FORMS = [  # also given to DuckDB, each with the order of its two groups
+    (r"([12][0-9]{3})(?:[-/]|-?m)([0-9][0-9])", "ym"),
+    (r"([0-9][0-9]?)[-/]([12][0-9]{3})", "my"),
+    (r"([a-zéû]+)\.?[- ]([12][0-9]{3})", "my"),
+]
+
+
+def month_reading(text: str) -> date | None:
+    """The first day of a month written as 2024-01, 2024M01, 01/2024 or janv. 2024."""
+    text = " ".join(text[:64].lower().split())
+    for pattern, order in MONTH_FORMS:
+        if match := re.fullmatch(pattern, text):
+            year, month = match.groups() if order == "ym" else match.groups()[::-1]
+            return _date(year, int(month) if month.isdigit() else MONTHS.get(month, 0), 1)
+    return None
+
+
 DIGIT_DATE = r"[2-5][0-9]{4}|(?:19|20)[0-9]{6}"  # also given to DuckDB
 
 

@@ -1,13 +1,13 @@
 """The user's choices, and the limits past which a file is refused."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
 
-MAX_BYTES = 200_000_000  # of a file, and of a workbook once unzipped
+MAX_BYTES = 200_000_000  # of a file, and of what it expands to
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 2_000
 MAX_CELLS = 20_000_000
@@ -23,4 +23,5 @@ class TableOptions:
     header_row: int | None = None  # the header's line; 0 when there is none
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # field -> header or position from 1
+    columns: Mapping[str, str] = field(default_factory=dict)  # field -> header, position or ""
+    skip_rows: Sequence[int] = ()  # lines that are not data

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from filrouge.errors import InvalidInput
+from filrouge.kit.tables.messages import Unreadable
+from filrouge.kit.tables.numbers import marks_shown
 from filrouge.kit.tables.options import MAX_BYTES
 
 NO_DELIMITER = "\x1f"  # stands in when the file has a single column
@@ -19,11 +20,11 @@ _RULE = re.compile(r"[-=_*+:| ]*")
 
 
 class Record(NamedTuple):
-    """The cells of one row, the line where it starts, and why it is unusable if it is."""
+    """The cells of one row, the line where it starts, and whether a quote is left open."""
 
     line: int
     cells: list[str]
-    fault: str | None = None
+    unclosed: bool = False
 
     @property
     def blank(self) -> bool:
@@ -61,7 +62,10 @@ def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
         except csv.Error:
             reread += len(taken) - 1
             if reread > 10 * number + 3 * len(taken) or len(again) > 10**7:
-                raise InvalidInput(f"Line {number}: the quotes do not pair up.") from None
+                raise Unreadable(
+                    f"Line {number}: the quotes do not pair up.",
+                    f"Ligne {number} : les guillemets ne vont pas par deux.",
+                ) from None
             yield _loose_record(number, taken[0], delimiter)
             again.extend(reversed(taken[1:]))
             number += 1
@@ -74,7 +78,7 @@ def _loose_record(number: int, line: str, delimiter: str) -> Record:
     found = re.findall(rf' *"((?:[^"]|"")*+)" *{d}|([^{d}]*){d}', line.rstrip("\n") + delimiter)
     cells = [(quoted.replace('""', '"') or bare).strip() for quoted, bare in found]
     unclosed = any(bare.lstrip().startswith('"') and bare.count('"') % 2 for _, bare in found)
-    return Record(number, cells, "a quote is never closed" if unclosed else None)
+    return Record(number, cells, unclosed)
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -90,18 +94,37 @@ def find_delimiter(text: str, known_names: Callable[[list[Record]], int] = lambd
         lambda cell: re.sub(f"[\n{_DELIMITERS}]", " ", cell[0]), text[:1_000_000]
     )
 
+    samples = {d: _sample(head, d) for d in [*_DELIMITERS, NO_DELIMITER] if d in head + NO_DELIMITER}
+    in_numbers = any(_shows_decimal_commas(s) for d, s in samples.items() if d in "\t;|")
+
     def score(delimiter: str) -> tuple[int, float, int]:
-        records = (r for r in split_records(lines_of(head), delimiter) if not r.blank)
-        try:
-            sample = list(islice(records, SAMPLE_ROWS))
-        except InvalidInput:
-            return 0, -1, 0
+        sample = samples[delimiter]
+        if not sample or (delimiter == "," and in_numbers):
+            return known_names(sample), -1, 0
         regularity = 0.01 if delimiter == NO_DELIMITER else _regularity(sample)
         quotes_left = sum('"' in cell for record in sample for cell in record.cells)
         return known_names(sample), regularity, -quotes_left
 
     # On a tie the comma loses: it is the one that also occurs in numbers and sentences.
-    return max([d for d in _DELIMITERS if d in head] + [NO_DELIMITER], key=score)
+    return max(samples, key=score)
+
+
+def _sample(head: str, delimiter: str) -> list[Record]:
+    records = (r for r in split_records(lines_of(head), delimiter) if not r.blank)
+    try:
+        return list(islice(records, SAMPLE_ROWS))
+    except Unreadable:
+        return []
+
+
+def _shows_decimal_commas(sample: list[Record]) -> bool:
+    """Whether, cut so, the rows with a comma mostly have it in a number such as -13,50."""
+    rows = [record.cells for record in sample if any("," in cell for cell in record.cells)]
+    split = [cells for cells in rows if len(cells) > 1]
+    # `id,tags` above `1,2|3` is a header that only the comma cuts.
+    if not rows or (len(rows[0]) == 1 and rows[0][0].count(",") == rows[-1][0].count(",")):
+        return False
+    return 2 * sum("," in marks_shown(cells) for cells in split) > len(rows)
 
 
 def _regularity(sample: list[Record]) -> float:

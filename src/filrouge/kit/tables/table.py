@@ -5,22 +5,25 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from filrouge.errors import InvalidInput
+import re
+from filrouge.kit.tables.account import Account
+from filrouge.kit.tables.messages import Unreadable
+from filrouge.kit.tables.totals import TOTAL_WORDS, Rows, doubt_message, find_totals
 from filrouge.kit.tables.dates import date_readings, digit_date
 from filrouge.kit.tables.numbers import is_missing, marks_shown, readings
 from filrouge.kit.tables.options import DateOrder, DecimalMark, TableOptions
 
 
-class BadCell(InvalidInput):
-    """The fault of one row, which leaves the others usable."""
+class BadCell(Unreadable):
+    """The fault of one row, which leaves the others usable. `french` is the reason in French."""
 
-    def __init__(self, name: str, line: int, reason: str) -> None:
-        super().__init__(name, line, reason)
+    def __init__(self, name: str, line: int, reason: str, french: str = "", *flags: str) -> None:
+        super().__init__(
+            f"{name}, line {line}: {reason}.", f"{name}, ligne {line} : {french or reason}.", *flags
+        )
         self.line = line
         self.reason = reason
-
-    def __str__(self) -> str:
-        return f"{self.args[0]}, line {self.line}: {self.reason}."
+        self.french = french or reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,7 @@ class Table:
     rows: list[Row]
     faults: list[BadCell]  # rows left out under `skip_faulty`: report them
     read_as: TableOptions
+    account: Account
     _marks: dict[str | int | None, set[DecimalMark]] = field(default_factory=dict, repr=False)
     _orders: dict[str | int, set[DateOrder]] = field(default_factory=dict, repr=False)
 
@@ -66,17 +70,17 @@ class Table:
         if self.read_as.decimal:
             found = {m: value for m, value in found.items() if m == self.read_as.decimal}
         if not found:
-            raise BadCell(self.name, row.line, f"{self._cite(text, column)} is not a number")
+            raise self._bad(row, column, "is not a number", "n’est pas un nombre")
+        if len(found) == 1:
+            self.account.decimal = next(iter(found))
         if len(set(found.values())) == 1:
             return next(iter(found.values()))
         marks = self._marks_in(column) or self._marks_in(None)
         if not marks and "." in text and self.read_as.delimiter == ",":
             marks = {"."}
         if len(marks) != 1:
-            raise InvalidInput(
-                f"{self.name}, line {row.line}: {self._cite(text, column)} is {found['.']} with "
-                f"--decimal point and {found[',']} with --decimal comma. Give one of them."
-            )
+            raise self._two_ways(row, column, found.values(), "--decimal point", "--decimal comma")
+        self.account.decimal = next(iter(marks))
         return found[next(iter(marks))]
 
     def date(self, row: Row, column: str | int) -> date | None:
@@ -90,18 +94,47 @@ class Table:
         if self.read_as.date_order:
             found = {o: day for o, day in found.items() if o == self.read_as.date_order}
         if not found:
-            raise BadCell(self.name, row.line, f"{self._cite(text, column)} is not a date")
+            raise self._bad(row, column, "is not a date", "n’est pas une date")
+        if len(found) == 1:
+            self.account.date_order = next(iter(found))
         if len(set(found.values())) == 1:
             return next(iter(found.values()))
         if column not in self._orders:
             each = map(date_readings, {other[column] for other in self.rows})
             self._orders[column] = {order for one in each if len(one) == 1 for order in one}
         if len(self._orders[column]) != 1:
-            raise InvalidInput(
-                f"{self.name}, line {row.line}: {self._cite(text, column)} is {found['dmy']} with "
-                f"--date-order dmy and {found['mdy']} with --date-order mdy. Give one of them."
-            )
+            flags = "--date-order dmy", "--date-order mdy"
+            raise self._two_ways(row, column, found.values(), *flags)
         return found[next(iter(self._orders[column]))]
+
+    def leave_out_totals(self, *columns: str | int) -> None:
+        """Drop the rows that are totals or subtotals of these columns, and account for them."""
+
+        def figure(row: Row, column: str | int) -> Decimal | None:
+            try:
+                return self.number(row, column)
+            except BadCell:
+                return None
+
+        def label(row: Row) -> str | None:
+            texts = [cell for cell in row.cells if cell and not readings(cell)]
+            telling = (text for text in texts if len(text) < 80 and re.search(TOTAL_WORDS, text))
+            return next(telling, None if texts else "")
+
+        labels = [label(row) for row in self.rows]
+        if 2 * labels.count("") > len(labels):  # a table of figures alone
+            labels = [text or None for text in labels]
+        totals = find_totals(
+            [
+                Rows(row.line, [figure(row, column) for column in columns], text)
+                for row, text in zip(self.rows, labels, strict=True)
+            ]
+        )
+        lines = set(totals.found)
+        self.rows = [row for row in self.rows if row.line not in lines]
+        for line in totals.found:
+            self.account.skip("total", line)
+        self.account.notices += [doubt_message(row, row.place) for row in totals.doubts[:5]]
 
     def _marks_in(self, column: str | int | None) -> set[DecimalMark]:
         if column not in self._marks:
@@ -113,6 +146,23 @@ class Table:
             self._marks[column] = marks_shown(cells)
         return self._marks[column]
 
-    def _cite(self, text: str, column: str | int) -> str:
+    def _bad(self, row: Row, column: str | int, english: str, french: str) -> BadCell:
+        cited = self._cite(row, column)
+        error = BadCell(self.name, row.line, f"{cited[0]} {english}", f"{cited[1]} {french}")
+        error.account = self.account
+        return error
+
+    def _two_ways(
+        self, row: Row, column: str | int, values: Iterable[object], *flags: str
+    ) -> Unreadable:
+        (english, french), (one, other) = self._cite(row, column), values
+        return self.account.refusal(
+            f"{self.name}, line {row.line}: {english} is either {one} or {other}.",
+            f"{self.name}, ligne {row.line} : {french} vaut {one} ou {other}.",
+            *flags,
+        )
+
+    def _cite(self, row: Row, column: str | int) -> tuple[str, str]:
         index = column if isinstance(column, int) else self.columns[column]
-        return f"{text[:40]!r} in column {self.header[index][:40] or index + 1!r}"
+        text, title = row[column][:40], self.header[index][:40] or index + 1
+        return f"{text!r} in column {title!r}", f"{text!r} dans la colonne {title!r}"

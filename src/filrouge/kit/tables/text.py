@@ -1,11 +1,15 @@
 """Decoding of text files, whatever saved them."""
 
 import codecs
+import io
 import re
 import unicodedata
 from pathlib import Path
 
-from filrouge.errors import InvalidInput
+from filrouge.kit.tables.account import Account
+from filrouge.kit.tables.expansion import GZIP_MAGIC, Allowance, gunzip
+from filrouge.kit.tables.formats import refuse_binary
+from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.options import MAX_BYTES
 
 _BOMS = [  # UTF-32's little-endian mark starts with UTF-16's
@@ -15,12 +19,6 @@ _BOMS = [  # UTF-32's little-endian mark starts with UTF-16's
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 ]
-_NOT_TEXT = {
-    b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook: save it as plain .xlsx or CSV",
-    b"PK\x03\x04": "a zipped file, not text",
-    b"\x1f\x8b": "compressed with gzip: unpack it first",
-    b"%PDF-": "a PDF, not text",
-}
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _STRAY = re.compile("[\udc80-\udcff]")
 _WINDOWS_1252 = {0xDC00 + n: bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
@@ -30,9 +28,22 @@ _WESTERN = frozenset(
 _MISPLACED = re.compile(r"[^\W\d_][À-Þ][a-z]{2}|[a-z][À-Þ]|[à-ÿÀ-Þ]{4}")
 
 
-def read_text(path: str | Path, encoding: str | None = None) -> str:
-    """The text of a file, in Unicode's composed form, with `\\n` line ends and no BOM or NUL."""
-    return decode(read_bytes(path), Path(path).name, encoding)[0]
+def read_text(path: str | Path, encoding: str | None = None, account: Account | None = None) -> str:
+    """The text of a file, in Unicode's composed form, with `\\n` line ends and no BOM or NUL.
+
+    The file may be gzipped. `account`, if given, learns that and the encoding.
+    """
+    with (account or Account(Path(path).name)).attached() as noted:
+        return decode_noting(read_unpacked(Path(path), noted)[0], encoding, noted)
+
+
+def read_unpacked(path: Path, account: Account) -> tuple[bytes, int]:
+    """A file's bytes, out of their gzip if they are in one, and the file's own size."""
+    data = read_bytes(path)
+    if not data.startswith(GZIP_MAGIC):
+        return data, len(data)
+    account.compression = "gzip"
+    return b"".join(gunzip(io.BytesIO(data), Allowance(account.name, len(data)))), len(data)
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -45,22 +56,42 @@ def read_bytes(path: str | Path) -> bytes:
                 if len(data) <= MAX_BYTES:
                     return data
     except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
-    raise InvalidInput(f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB: split it.")
+        raise Unreadable(
+            f"Cannot read {path}: {error.strerror}.", f"{path} est illisible : {error.strerror}."
+        ) from error
+    raise Unreadable(
+        f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB: split it.",
+        f"{path.name} dépasse la limite de {MAX_BYTES // 10**6} Mo : scindez-le.",
+    )
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and the encoding that it was read in."""
-    chosen = encoding or detect_encoding(data, name)
-    text = decode_more(decoder_for(chosen, forced=bool(encoding)), data, name, final=True)
-    return tidy(text.removeprefix("\ufeff").rstrip("\x1a")), chosen
+def decode_noting(data: bytes, encoding: str | None, account: Account) -> str:
+    account.encoding = encoding or detect_encoding(data, account.name)
+    decoder = decoder_for(account.encoding, forced=bool(encoding))
+    text = decode_more(decoder, data, account.name, final=True)
+    account.accented = accented_word(text, account.encoding)
+    return tidy(text.removeprefix("\ufeff").rstrip("\x1a"))
+
+
+def accented_word(text: str, encoding: str) -> str | None:
+    """The first word that another legacy encoding would show differently."""
+    first = None if encoding.lower().startswith("utf") else re.search(r"[^\x00-\x7f\xa0]", text)
+    if first is None:
+        return None
+    around = text[max(first.start() - 20, 0) : first.end() + 20]
+    return next(word for word in re.split(r'[\t\n\r ,;|"]', around) if first[0] in word)
 
 
 def decoder_for(encoding: str, *, forced: bool) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # also refuses codecs that are not for text, such as zlib
     except (LookupError, ValueError):
-        raise InvalidInput(f"--encoding {encoding} is unknown: try utf-8 or cp1252.") from None
+        raise Unreadable(
+            f"The encoding {encoding} is unknown.",
+            f"L’encodage {encoding} est inconnu.",
+            "--encoding utf-8",
+            "--encoding cp1252",
+        ) from None
     lenient = not forced and encoding in ("utf-8", "cp1252")
     return codecs.getincrementaldecoder(encoding)("surrogateescape" if lenient else "strict")
 
@@ -69,8 +100,10 @@ def decode_more(decoder: codecs.IncrementalDecoder, data: bytes, name: str, *, f
     try:
         text = decoder.decode(data, final)
     except UnicodeError as error:
-        raise InvalidInput(
-            f"{name} is cut short or in another encoding ({error}). Name it with --encoding."
+        raise Unreadable(
+            f"{name} is cut short or in another encoding ({error}).",
+            f"{name} est tronqué ou dans un autre encodage ({error}).",
+            "--encoding",
         ) from None
     # Lines that a Windows program added to a UTF-8 file.
     return text if text.isascii() else _STRAY.sub(lambda m: _WINDOWS_1252[ord(m[0])], text)
@@ -86,15 +119,17 @@ def detect_encoding(data: bytes, name: str) -> str:
     for mark, encoding in _BOMS:
         if data.startswith(mark):
             return encoding
-    for magic, what in _NOT_TEXT.items():
-        if data.startswith(magic):
-            raise InvalidInput(f"{name} is {what}.")
+    refuse_binary(data, name)
     head = data[:4096]
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > max(len(head) / 8, 10 * min(even, odd), 1):
         return "utf-16-be" if even > odd else "utf-16-le"
     if len(_CONTROL.findall(head)) > max(2, len(head) / 50):
-        raise InvalidInput(f"{name} is not a text file. If it is one, give its --encoding.")
+        raise Unreadable(
+            f"{name} is not a text file, or its encoding is unusual.",
+            f"{name} n’est pas un fichier texte, ou son encodage est inhabituel.",
+            "--encoding",
+        )
     if data.isascii():
         return "utf-8"
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(data, len(data) < 4096)
@@ -120,7 +155,11 @@ def _legacy_encoding(data: bytes, name: str) -> str:
 
     guess = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best()
     if guess is None or not (guess.coherence or guess.multi_byte_usage):
-        raise InvalidInput(f"{name} is not UTF-8: name its encoding, as in --encoding cp1252.")
+        raise Unreadable(
+            f"{name} is not UTF-8, and its encoding cannot be told.",
+            f"{name} n’est pas en UTF-8, et son encodage ne se devine pas.",
+            "--encoding cp1252",
+        )
     return guess.encoding
 
 

@@ -1,0 +1,143 @@
+"""Totals and subtotals, told from data by their arithmetic.
+
+Sums also match by chance (100, 200, 300), so a row with no telling label needs more evidence.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from filrouge.kit.tables.messages import Message
+
+# The data analyst gives this pattern to DuckDB: keep to what RE2 and `re` both have.
+TOTAL_WORDS = (
+    r"(?i)(?:^|[^a-zà-ÿ])(?:(?:sub|sous)?tota(?:l|ls|le|les|ux|al)|sum|somme|ensemble|overall|"
+    r"cumul|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|suma|all|tous|toutes)(?:$|[^a-zà-ÿ])"
+)
+_SAYS_TOTAL = re.compile(r"(?i)\b(sub|sous)?tota(l|ls|ux)\b")
+_LEVELS = 400  # how many earlier totals a total may span, unless it spans them all
+Figures = Sequence[Decimal | None]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One row that may be a total, or a run of `count` rows that are not, with their sums."""
+
+    place: int  # the caller's number for the row
+    figures: Figures  # one for each column that adds up
+    label: str | None = None  # its cell with one of `TOTAL_WORDS`; "" if it has no text at all
+    count: int = 1
+
+
+@dataclass
+class Totals:
+    """The places of the totals, and the rows that may be totals or data."""
+
+    found: list[int] = field(default_factory=list)
+    doubts: list[Rows] = field(default_factory=list)
+
+
+def find_totals(rows: Sequence[Rows]) -> Totals:
+    """`rows` are the whole table, in order."""
+    summed = _sums_of_earlier(rows, labelled=True)
+    others = [row for row in rows if row.place not in summed]
+    above = _sums_of_earlier(others[::-1], labelled=True)  # a total may head its rows
+    # One that repeats a single row proves nothing, unless its fellows do.
+    found = [place for way in (summed, above) if max(way.values(), default=0) > 1 for place in way]
+    taken = set(found)
+    doubts = [r for r in rows if r.place not in taken and _SAYS_TOTAL.search(r.label or "")]
+    doubts = [row for row in doubts if any(row.figures)]
+    if found:
+        return Totals(sorted(found), doubts)
+    unlabelled = _unlabelled(rows)
+    doubts = [row for row in doubts if row.place not in unlabelled.found]
+    return Totals(unlabelled.found, doubts or unlabelled.doubts)
+
+
+def doubt_message(row: Rows, line: int | None) -> Message:
+    english, french = (f"Line {line}", f"La ligne {line}") if line else ("A row", "Une ligne")
+    flags = (f"--skip-row {line or 'LINE'}",)
+    if row.label and _SAYS_TOTAL.search(row.label):
+        return Message(
+            f"{english} says {row.label[:40]!r}, but is not the sum of other rows: it is kept.",
+            f"{french} porte {row.label[:40]!r} sans être la somme d’autres lignes : elle reste.",
+            flags,
+        )
+    return Message(
+        f"{english} equals the sum of the rows next to it, so it may be a total. It is kept.",
+        f"{french} égale la somme de ses voisines : c’est peut-être un total. Elle reste.",
+        flags,
+    )
+
+
+def _unlabelled(rows: Sequence[Rows]) -> Totals:
+    """A region under its towns, or a country above or below its regions."""
+    others = sum(row.count for row in rows) - 1
+    if others < 2:
+        return Totals()
+    whole = _added([Decimal(0)] * len(rows[0].figures), *rows)
+    doubts = []
+    for ordered in (rows, rows[::-1]):
+        last = ordered[-1]
+        rest = [total - (own or 0) for total, own in zip(whole, last.figures, strict=True)]
+        if last.count == 1 and (digits := _exact_digits(last.figures, rest)):
+            if others > 2 and len(digits) > 2 and ordered is rows:
+                return Totals([last.place])
+            if others > 2 or len(digits.strip("0")) > 2:
+                doubts.append(last)
+        summed = _sums_of_earlier(ordered, labelled=False)
+        if len(summed) > 1 and last.place in summed and 3 * len(summed) <= others + 2:
+            if ordered is rows:
+                return Totals(sorted(summed))
+            doubts += [row for row in rows if row.place in summed]
+        doubts += [row for row in rows if summed.get(row.place, 0) > 2]
+    return Totals([], list({row.place: row for row in doubts}.values()))
+
+
+def _sums_of_earlier(rows: Sequence[Rows], *, labelled: bool) -> dict[int, int]:
+    """Each total's place, with the number of rows that it adds."""
+    if not rows:
+        return {}
+    running, count = [Decimal(0)] * len(rows[0].figures), 0
+    starts = [(running, count)]  # the first row, and the row after each total
+    found: dict[int, int] = {}
+    for row in rows:
+        levels = range(len(starts) - 1, max(len(starts) - (_LEVELS if labelled else 2), 0), -1)
+        may_be = row.count == 1 and (row.label is not None or not labelled)
+        for level in [*levels, 0] if may_be else []:
+            sums = [now - then for now, then in zip(running, starts[level][0], strict=True)]
+            added = count - starts[level][1]
+            if row.label and labelled:
+                fits = added > 0 and _nearly(row.figures, sums)
+            else:
+                digits = _exact_digits(row.figures, sums)
+                fits = added > 1 and len(digits) > (0 if labelled else 2)
+            if fits:
+                found[row.place] = added if any(row.figures) else 1
+                starts[level + 1 :] = [(running, count)]
+                break
+        else:
+            running, count = _added(running, row), count + row.count
+    return found
+
+
+def _added(sums: list[Decimal], *rows: Rows) -> list[Decimal]:
+    for row in rows:
+        sums = [total + (figure or 0) for total, figure in zip(sums, row.figures, strict=True)]
+    return sums
+
+
+def _nearly(figures: Figures, sums: Sequence[Decimal]) -> bool:
+    """One column is enough, as others hold means and rates. Addends may have been rounded."""
+    if not any(figures):
+        return not any(sums)
+    return any(f and abs(f - s) <= abs(f) / 1000 for f, s in zip(figures, sums, strict=True))
+
+
+def _exact_digits(figures: Figures, sums: Sequence[Decimal]) -> str:
+    """The digits of the figures that equal their sums, if at least half of them do."""
+    equal = [f for f, total in zip(figures, sums, strict=True) if f and f == total]
+    if 2 * len(equal) < sum(map(bool, figures)):
+        return ""
+    return "".join(format(abs(f).normalize(), "f").replace(".", "").lstrip("0") for f in equal)
