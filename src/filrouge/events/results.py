@@ -67,7 +67,10 @@ def mend_results(event: Event) -> None:
         room -= media * 4 // 3
         if room < 0:
             room += media * 4 // 3
-            answer.response, answer.parts = _not_stored(answer.name, "its files are too large"), None
+            answer.response, answer.parts = (
+                _not_stored(answer.name, "its files are too large"),
+                None,
+            )
         answer.response = storable_result(answer.name, answer.response, max(room, 1000))
         room = max(room - len(to_json(answer.response)), 0)
     for part in (event.content and event.content.parts) or ():

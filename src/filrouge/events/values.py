@@ -25,7 +25,12 @@ MAX_EVENT_BYTES = 96 * 2**20
 
 _CONTAINERS = (dict, list, tuple)
 _SCALARS = (str, int, float, type(None))
-_DELTAS = {"state_delta", "artifact_delta", "requested_auth_configs", "requested_tool_confirmations"}
+_DELTAS = {
+    "state_delta",
+    "artifact_delta",
+    "requested_auth_configs",
+    "requested_tool_confirmations",
+}
 _TOO_LARGE = f"it is larger than {MAX_VALUE_BYTES // 2**20} MiB"
 
 
@@ -73,7 +78,9 @@ def _convert(value: object) -> object:
         return value.isoformat()
     if isinstance(value, decimal.Decimal | uuid.UUID | pathlib.PurePath):
         return str(value)
-    if isinstance(value, datetime.timedelta | AnyUrl | ipaddress.IPv4Address | ipaddress.IPv6Address):
+    if isinstance(
+        value, datetime.timedelta | AnyUrl | ipaddress.IPv4Address | ipaddress.IPv6Address
+    ):
         return to_jsonable_python(value)
     if isinstance(value, collections.deque):
         return list(value)
@@ -92,7 +99,10 @@ def _with_text_keys(value: object) -> object:
     if not isinstance(value, dict):
         return value if isinstance(value, _SCALARS) else _with_text_keys(_convert(value))
     return _without_twins(
-        [(k if isinstance(k, _SCALARS) else _convert(k), _with_text_keys(v)) for k, v in value.items()]
+        [
+            (k if isinstance(k, _SCALARS) else _convert(k), _with_text_keys(v))
+            for k, v in value.items()
+        ]
     )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from filrouge.kit.options import together
 from filrouge.errors import InvalidInput
+from filrouge.kit.options import together
 from filrouge.kit.tables import TableOptions, Unreadable
 from filrouge.kit.texts import choose_language
 

@@ -74,7 +74,7 @@ def test_what_the_lists_say(write):
     [
         ("", "empty"),
         ("name\n", "lists nobody"),
-        ("<html>Access denied</html>", "not a sanctions list"),
+        ("<html>Access denied</html>", "a web page"),
         (OFAC.replace("\x1a", ALIASES), "line 4"),
     ],
 )

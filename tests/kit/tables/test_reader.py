@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from filrouge.errors import InvalidInput
 from filrouge.kit.table_options import table_options
-from filrouge.kit.tables import BadCell, TableOptions, read_table, reader, text, workbook
+from filrouge.kit.tables import BadCell, TableOptions, expansion, read_table, text
 
 COLUMNS = {"sku": ["référence"], "name": ["nom"], "price": ["prix"]}
 CLEAN = 'Référence,Nom,Prix\n007,"Café, moulu",1234.50\n008,Thé,0.99\n'
@@ -146,7 +146,7 @@ def test_the_column_settles_a_date_or_the_message_names_the_option(read):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"\xd0\xcf\x11\xe0junk", r"\.xls"),
+        (b"\xd0\xcf\x11\xe0junk", "damaged or password-protected"),
         (b"PK\x03\x04junk", "damaged"),
         (bytes(range(256)), "not a text file"),
         ("sku,name\n1,a\n", "no column for price.*--column price="),
@@ -173,7 +173,7 @@ def test_a_workbook_reads_like_the_csv(tmp_path):
 def test_two_sheets_that_fit_need_the_option(tmp_path):
     path = tmp_path / "book.xlsx"
     save(path, Jan=[["nom", "prix"], ["a", 1]], Feb=[["nom", "prix"], ["b", 1.234]])
-    with pytest.raises(InvalidInput, match="--sheet: 'Jan', 'Feb'"):
+    with pytest.raises(InvalidInput, match=r"'Jan', 'Feb'\. See --sheet"):
         read_table(path, columns=COLUMNS)
     table = read_table(path, TableOptions(sheet="feb"), columns=COLUMNS)
     assert products(table) == [("", "b", Decimal("1.234"))]
@@ -186,12 +186,12 @@ def test_a_formula_without_its_result_is_not_read_as_empty(tmp_path):
 
 
 def test_limits(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(expansion, "MAX_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", " " * (10**6 + 1))
-    with pytest.raises(InvalidInput, match="unzips to over the limit of 1 MB"):
+    with pytest.raises(InvalidInput, match="expands to over the limit of 1 MB"):
         read_table(tmp_path / "big.xlsx")
-    monkeypatch.setattr(reader, "MAX_ROWS", 2)
+    monkeypatch.setattr(expansion, "MAX_ROWS", 2)
     with pytest.raises(InvalidInput, match="limit of 2 rows"):
         read(CLEAN)
     monkeypatch.setattr(text, "MAX_BYTES", 10)

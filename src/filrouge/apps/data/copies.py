@@ -19,7 +19,7 @@ from filrouge.apps.data.reading import Job, ReadOptions, profile_file
 from filrouge.errors import InvalidInput
 
 KEPT_SECONDS = 7 * 24 * 3600
-_LAYOUT = 3  # raise it when the reading changes, so that older copies are rebuilt
+_LAYOUT = 4  # raise it when the reading changes, so that older copies are rebuilt
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from filrouge.apps.data.reading.account import notices
 from filrouge.apps.data.reading.spread import CORRELATED_COLUMNS
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.texts import Language, local_number
@@ -108,36 +109,9 @@ def facts(figures: Figures, lang: str) -> list[tuple[str, str]]:
 
 def notes(figures: Figures, lang: str) -> list[str]:
     """What the reader left out or could not settle, each with the option that changes it."""
-    read_as, found = figures["read_as"], []
-    for skipped in read_as["skipped_rows"]:
-        reason, lines = skipped["reason"], ", ".join(map(str, skipped["lines"]))
-        lines += "…" if len(skipped["lines"]) < skipped["rows"] else ""
-        found.append(
-            TEXTS(
-                lang,
-                "skipped",
-                why=TEXTS(lang, f"skipped_{reason}"),
-                rows=figure(skipped["rows"], lang),
-                lines=TEXTS(lang, "lines", lines=lines) if skipped["lines"] else "",
-                option={"title": "--header-row"}.get(
-                    reason, "--format" if read_as["format"] == "jsonl" else "--keep-rows"
-                ),
-            )
-        )
-    if read_as.get("header_row") == 0:
-        found.append(TEXTS(lang, "no_header"))
-    if read_as.get("other_sheets"):
-        found.append(TEXTS(lang, "other_sheets", names=", ".join(read_as["other_sheets"])))
+    found = [notice.told(lang) for notice in notices(figures)]
     if sum(bool(column.get("std")) for column in figures["columns"]) > CORRELATED_COLUMNS:
         found.append(TEXTS(lang, "first_correlated", shown=CORRELATED_COLUMNS))
-    for name, choices in read_as["columns"].items():
-        keys = [
-            f"ambiguous_{k}" for k in ("decimal", "date_order") if choices.get(k) == "ambiguous"
-        ]
-        keys += [choices["text_because"]] if "text_because" in choices else []
-        keys += [key for key in ("unreadable", "maybe_code") if key in choices]
-        values = {"example": choices.get("example"), "count": choices.get("unreadable")}
-        found += [TEXTS(lang, key, name=name, **values) for key in keys]
     return found
 
 

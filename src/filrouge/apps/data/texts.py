@@ -87,50 +87,6 @@ TEXTS = Texts(
     empty_columns=("Empty columns", "Colonnes vides"),
     constant_columns=("Constant columns", "Colonnes constantes"),
     read_as=("Read as", "Lu comme"),
-    skipped=(
-        "Left out, {why}: {rows}{lines}. See {option}.",
-        "Écarté, {why} : {rows}{lines}. Voir {option}.",
-    ),
-    lines=(" (line {lines})", " (ligne {lines})"),
-    skipped_title=("rows above the table", "lignes au-dessus du tableau"),
-    skipped_empty=("empty rows", "lignes vides"),
-    skipped_header=("repeats of the header", "répétitions de l'en-tête"),
-    skipped_units=("row of units", "ligne d'unités"),
-    skipped_note=("notes under the table", "notes sous le tableau"),
-    skipped_total=("row of totals", "ligne de total"),
-    skipped_malformed=("malformed rows", "lignes mal formées"),
-    no_header=(
-        "No header was found. --header-row names one.",
-        "Aucun en-tête trouvé. --header-row en désigne un.",
-    ),
-    other_sheets=(
-        "Not read: the sheets {names}. See --sheet.",
-        "Non lu : les feuilles {names}. Voir --sheet.",
-    ),
-    ambiguous_decimal=(
-        "{name!r} stays text: {example} is ambiguous. Give --decimal point or comma.",
-        "{name!r} reste du texte : {example} est ambigu. Précisez --decimal point ou comma.",
-    ),
-    ambiguous_date_order=(
-        "{name!r} stays text: {example} is ambiguous. Give --date-order dmy or mdy.",
-        "{name!r} reste du texte : {example} est ambigu. Précisez --date-order dmy ou mdy.",
-    ),
-    stray=(
-        "{name!r} stays text because of {example!r}. See --missing and --type.",
-        "{name!r} reste du texte à cause de {example!r}. Voir --missing et --type.",
-    ),
-    mixed=(
-        "{name!r} stays text: its forms differ ({example}). See --type, --decimal, --date-order.",
-        "{name!r} reste du texte : mélange ({example}). Voir --type, --decimal, --date-order.",
-    ),
-    unreadable=(
-        "{name!r}: {count} values do not fit its type, and count as missing.",
-        "{name!r} : {count} valeurs hors de son type comptent comme manquantes.",
-    ),
-    maybe_code=(
-        "{name!r}: NA counts as missing, but may be a code. See --missing.",
-        "{name!r} : NA compte comme manquant, mais peut être un code. Voir --missing.",
-    ),
     # The terminal
     reading=("Reading {name}", "Lecture de {name}"),
     welcome=(

@@ -15,8 +15,8 @@ A file with no header has `table.header_line` None: read its `row.cells`, or `ro
 """
 
 from filrouge.kit.tables.account import Account, Choice
-from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.headers import fold
+from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.numbers import is_missing, parse_number
 from filrouge.kit.tables.options import TableOptions
 from filrouge.kit.tables.reader import read_table
@@ -28,10 +28,10 @@ __all__ = [
     "Account",
     "BadCell",
     "Choice",
-    "Unreadable",
     "Row",
     "Table",
     "TableOptions",
+    "Unreadable",
     "csv_text",
     "fold",
     "is_missing",

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-
 from itertools import zip_longest
 
 from filrouge import folding
 from filrouge.kit.tables.account import Account
-from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.dates import date_readings, month_reading
+from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.numbers import is_missing, readings
 from filrouge.kit.tables.records import Record
 
@@ -135,11 +134,12 @@ def _are_one_header(upper: Record, lower: Record, body: Sequence[Record], found:
     if not below or gives_units(lower, figures):
         return False
     for index, cell in below.items():
-        periods = any(_is_period(r.cells[index]) for r in body[:20] if index < len(r.cells))
-        if is_figure(cell) and (periods or not _is_period(cell)):
+        periods = any(is_period(r.cells[index]) for r in body[:20] if index < len(r.cells))
+        if is_figure(cell) and (periods or not is_period(cell)):
             return False
     if found is lower:  # it cannot stand alone, and what is above is no mere title
-        needs_more = len(set(below.values())) < len(below) or any(a and not b for a, b in pairs)
+        unnamed = any(a and not b for a, b in pairs[: max(len(r.cells) for r in body)])
+        needs_more = unnamed or len(set(below.values())) < len(below)
         return needs_more and _filled(upper) > 1 and any(pairs[i][0] for i in below)
     spans = any(not pairs[i][0] and any(upper.cells[:i]) for i in below)
     labels = {cell for cell in below.values() if not is_figure(cell)}
@@ -211,6 +211,7 @@ def _filled(record: Record) -> int:
 
 def figure_columns(rows: Sequence[Record]) -> list[int]:
     """The columns whose later cells are nearly all numbers or dates."""
+    rows = [row for row in rows if _filled(row) > 1] or rows  # not a footer's lone sentence
     later = rows[len(rows) // 2 :][:30] if len(rows) > 1 else []
     found = []
     for index in range(max((len(r.cells) for r in later), default=0)):
@@ -230,10 +231,10 @@ def _names_periods(first: Record, figures: list[int], rest: Sequence[Record]) ->
         below = [r.cells[index] for r in rest[:20] if index < len(r.cells)]
         if not is_missing(cell) and not is_figure(cell):
             return True
-        if _is_period(cell) and not any(map(_is_period, below)):
+        if is_period(cell) and not any(map(is_period, below)):
             return True
     return False
 
 
-def _is_period(cell: str) -> bool:
+def is_period(cell: str) -> bool:
     return bool(_YEAR.fullmatch(cell) or date_readings(cell) or month_reading(cell))

@@ -22,7 +22,7 @@ class Message:
         """The cause and its advice, for a terminal."""
         if not self.flags:
             return self.cause(lang)
-        lead, between = ("Pour corriger : ", " ou ") if lang == "fr" else ("To correct: ", " or ")
+        lead, between = ("Voir ", " ou ") if lang == "fr" else ("See ", " or ")
         return f"{self.cause(lang)} {lead}{between.join(self.flags)}."
 
     def as_json(self, lang: str) -> dict[str, Any]:

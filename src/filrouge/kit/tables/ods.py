@@ -63,7 +63,9 @@ def _text(node: Any, allowance: Allowance) -> str:
         return ""
     if kind in ("float", "percentage", "currency") and node.get(_CALC_TYPE) != "error":
         shown = "".join(node.itertext())
-        zeros = re.sub(r"\D", "", shown) if re.fullmatch(r"0\d+([ .-]\d\d+){2,}|0\d+", shown) else ""
+        zeros = (
+            re.sub(r"\D", "", shown) if re.fullmatch(r"0\d+([ .-]\d\d+){2,}|0\d+", shown) else ""
+        )
         return cell_text(float(node.get(f"{_OFFICE}value")), "0" * len(zeros))
     allowance.spend(sum(_count(spaces, f"{_TEXT}c") for spaces in node.iter(f"{_TEXT}s")))
     cell = Element.from_tag(node)

@@ -94,7 +94,9 @@ def find_delimiter(text: str, known_names: Callable[[list[Record]], int] = lambd
         lambda cell: re.sub(f"[\n{_DELIMITERS}]", " ", cell[0]), text[:1_000_000]
     )
 
-    samples = {d: _sample(head, d) for d in [*_DELIMITERS, NO_DELIMITER] if d in head + NO_DELIMITER}
+    samples = {
+        d: _sample(head, d) for d in [*_DELIMITERS, NO_DELIMITER] if d in head + NO_DELIMITER
+    }
     in_numbers = any(_shows_decimal_commas(s) for d, s in samples.items() if d in "\t;|")
 
     def score(delimiter: str) -> tuple[int, float, int]:

@@ -1,17 +1,17 @@
 """A table that has been read: its rows as text, and their numbers and dates on demand."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-import re
 from filrouge.kit.tables.account import Account
-from filrouge.kit.tables.messages import Unreadable
-from filrouge.kit.tables.totals import TOTAL_WORDS, Rows, doubt_message, find_totals
 from filrouge.kit.tables.dates import date_readings, digit_date
+from filrouge.kit.tables.messages import Unreadable
 from filrouge.kit.tables.numbers import is_missing, marks_shown, readings
 from filrouge.kit.tables.options import DateOrder, DecimalMark, TableOptions
+from filrouge.kit.tables.totals import TOTAL_WORDS, Rows, doubt_messages, find_totals
 
 
 class BadCell(Unreadable):
@@ -24,6 +24,10 @@ class BadCell(Unreadable):
         self.line = line
         self.reason = reason
         self.french = french or reason
+        self._given = (name, line, reason, french, *flags)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self._given
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +138,7 @@ class Table:
         self.rows = [row for row in self.rows if row.line not in lines]
         for line in totals.found:
             self.account.skip("total", line)
-        self.account.notices += [doubt_message(row, row.place) for row in totals.doubts[:5]]
+        self.account.notices += doubt_messages(totals.doubts, lambda line: line)
 
     def _marks_in(self, column: str | int | None) -> set[DecimalMark]:
         if column not in self._marks:

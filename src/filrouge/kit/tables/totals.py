@@ -4,7 +4,7 @@ Sums also match by chance (100, 200, 300), so a row with no telling label needs 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -12,10 +12,12 @@ from filrouge.kit.tables.messages import Message
 
 # The data analyst gives this pattern to DuckDB: keep to what RE2 and `re` both have.
 TOTAL_WORDS = (
-    r"(?i)(?:^|[^a-zà-ÿ])(?:(?:sub|sous)?tota(?:l|ls|le|les|ux|al)|sum|somme|ensemble|overall|"
-    r"cumul|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|suma|all|tous|toutes)(?:$|[^a-zà-ÿ])"
+    r"(?i)(?:(?:^|[^a-zà-ÿ])(?:sub|sous)?tota(?:l|ls|le|les|ux|al)|^[^a-zà-ÿ]*(?:sum|somme|suma|"
+    r"ensemble|overall|cumul|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|all|tous|toutes))"
+    r"(?:$|[^a-zà-ÿ])"
 )
 _SAYS_TOTAL = re.compile(r"(?i)\b(sub|sous)?tota(l|ls|ux)\b")
+_DOUBTS_TOLD = 3
 _LEVELS = 400  # how many earlier totals a total may span, unless it spans them all
 Figures = Sequence[Decimal | None]
 
@@ -55,7 +57,15 @@ def find_totals(rows: Sequence[Rows]) -> Totals:
     return Totals(unlabelled.found, doubts or unlabelled.doubts)
 
 
-def doubt_message(row: Rows, line: int | None) -> Message:
+def doubt_messages(doubts: Sequence[Rows], line_of: Callable[[int], int | None]) -> list[Message]:
+    messages = [_doubt(row, line_of(row.place)) for row in doubts[:_DOUBTS_TOLD]]
+    if more := len(doubts[_DOUBTS_TOLD:]):
+        english, french = f"Other such rows, all kept: {more}.", f"Autres lignes ainsi : {more}."
+        messages.append(Message(english, french))
+    return messages
+
+
+def _doubt(row: Rows, line: int | None) -> Message:
     english, french = (f"Line {line}", f"La ligne {line}") if line else ("A row", "Une ligne")
     flags = (f"--skip-row {line or 'LINE'}",)
     if row.label and _SAYS_TOTAL.search(row.label):
@@ -129,10 +139,12 @@ def _added(sums: list[Decimal], *rows: Rows) -> list[Decimal]:
 
 
 def _nearly(figures: Figures, sums: Sequence[Decimal]) -> bool:
-    """One column is enough, as others hold means and rates. Addends may have been rounded."""
+    """Addends may be rounded. Other columns hold means and rates, so a long figure is enough."""
     if not any(figures):
         return not any(sums)
-    return any(f and abs(f - s) <= abs(f) / 1000 for f, s in zip(figures, sums, strict=True))
+    pairs = zip(figures, sums, strict=True)
+    near = [f for f, total in pairs if f and abs(f - total) <= abs(f) / 1000]
+    return 2 * len(near) >= sum(map(bool, figures)) or any(len(_digits(f)) > 2 for f in near)
 
 
 def _exact_digits(figures: Figures, sums: Sequence[Decimal]) -> str:
@@ -140,4 +152,8 @@ def _exact_digits(figures: Figures, sums: Sequence[Decimal]) -> str:
     equal = [f for f, total in zip(figures, sums, strict=True) if f and f == total]
     if 2 * len(equal) < sum(map(bool, figures)):
         return ""
-    return "".join(format(abs(f).normalize(), "f").replace(".", "").lstrip("0") for f in equal)
+    return "".join(map(_digits, equal))
+
+
+def _digits(figure: Decimal) -> str:
+    return format(abs(figure).normalize(), "f").replace(".", "").lstrip("0")

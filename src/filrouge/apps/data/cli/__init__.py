@@ -15,7 +15,7 @@ from filrouge.kit.options import (
     print_json,
 )
 from filrouge.kit.progress import progress_bar
-from filrouge.kit.table_options import pairs, table_options
+from filrouge.kit.table_options import dry_run_option, pairs, table_options
 from filrouge.kit.tables import TableOptions
 from filrouge.kit.texts import choose_language
 
@@ -38,7 +38,7 @@ def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
         "--format",
         "file_format",
         type=click.Choice(["csv", "xlsx", "parquet", "jsonl"]),
-        help="Default: detected.",
+        help="Default: detected. xlsx stands for any workbook.",
     )
     @click.option(
         "--type",
@@ -55,6 +55,7 @@ def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
         help="What marks a missing value, instead of NA, null and the like. Repeatable.",
     )
     @click.option("--keep-rows", is_flag=True, help="Keep empty, malformed, note and total rows.")
+    @click.option("--row-names", is_flag=True, help="The first column has no header of its own.")
     @functools.wraps(body)
     def gather(
         table_options: TableOptions,
@@ -62,11 +63,14 @@ def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
         types: dict[str, str],
         missing: tuple[str, ...],
         keep_rows: bool,
+        row_names: bool,
         **others: Any,
     ) -> Any:
         from filrouge.apps.data.reading import ReadOptions
 
-        options = ReadOptions(table_options, file_format, types, missing or None, keep_rows)
+        options = ReadOptions(
+            table_options, file_format, types, missing or None, keep_rows, row_names
+        )
         return body(options=options, **others)
 
     return table_options(gather, columns=False)
@@ -74,7 +78,7 @@ def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.group(cls=_ChatByDefault, subcommand_metavar="[FILE]... | COMMAND [ARGS]...")
 def command() -> None:
-    """Profile, query and plot CSV, TSV, xlsx, Parquet and JSON Lines files.
+    """Profile, query and plot CSV files, workbooks, Parquet and JSON Lines.
 
     `filrouge data FILE...` is short for `filrouge data chat FILE...`.
     """
@@ -89,15 +93,29 @@ def command() -> None:
     default=".",
     help="The folder where plots are saved. Default: the current one.",
 )
+@dry_run_option
 @conversation_options
 @_read_options
 @blocking
-async def chat(model: str | None, lang: str | None, **given: Any) -> None:
+async def chat(model: str | None, lang: str | None, dry_run: bool, **given: Any) -> None:
     """Open files in a conversation, or go back to one."""
+    if dry_run:
+        return await _print_accounts(given["files"], given["options"], choose_language(lang))
     from filrouge.apps.data.cli.conversation import converse
     from filrouge.models import choose_model
 
     await converse(model=choose_model(model), lang=choose_language(lang), **given)
+
+
+async def _print_accounts(files: list[Path], options: Any, lang: str) -> None:
+    from filrouge.apps.data.reading import in_background, profile_file
+    from filrouge.kit.tables.printing import print_account
+
+    if not files:
+        raise click.UsageError("--dry-run needs a file.")
+    for file in files:
+        found = await in_background(functools.partial(profile_file, file, file.name, options))
+        print_account(found.account, lang, dry_run=True)
 
 
 @command.command()
@@ -108,6 +126,7 @@ async def chat(model: str | None, lang: str | None, **given: Any) -> None:
 @json_option
 @lang_option
 @click.option("--db", hidden=True, expose_value=False)  # a profile stores nothing
+@click.option("--dry-run", is_flag=True, hidden=True, expose_value=False)
 @_read_options
 @blocking
 async def profile(
@@ -130,8 +149,10 @@ async def profile(
         html.write_text(report.page(figures, language), encoding="utf-8")
         say(TEXTS(language, "saved", path=html), stderr=as_json)
     if as_json:
-        print_json(figures)
+        print_json(figures | {"account": found.account.as_json(language)})
     elif not html:
         from filrouge.apps.data.cli.printing import print_profile
+        from filrouge.kit.tables.printing import print_account
 
-        print_profile(figures, language)
+        print_profile(found.figures, language)
+        print_account(found.account, language)

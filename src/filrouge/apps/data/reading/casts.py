@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from filrouge.apps.data.reading.job import literal
-from filrouge.apps.data.reading.kinds import BOOLEANS, ISO_DAY, ISO_TIME, Kind
+from filrouge.apps.data.reading.kinds import BOOLEANS, DIGIT_MONTH, ISO_DAY, ISO_TIME, Kind
 from filrouge.kit.tables import dates
 from filrouge.kit.tables.numbers import DIGITS, EXPONENT
 
 _WIDE = "".join(map(chr, range(0xFF01, 0xFF5F))) + "−–\xa0\u202f\u2009\u2007\u3000"
 _NARROW = "".join(map(chr, range(0x21, 0x7F))) + "--     "
+_MONTHS = "MAP {" + ", ".join(f"'{name}': '{n}'" for name, n in dates.MONTHS.items()) + "}"
 
 
 def trim(cell: str) -> str:
@@ -34,7 +35,10 @@ def is_missing(cell: str, markers: Sequence[str]) -> str:
 def cast(cell: str, kind: Kind) -> str:
     """`cell` is trimmed, and NULL if missing."""
     if kind.type in ("integer", "number"):
-        return _number(cell, kind, zeros=False)
+        whole = _swap(cell, "[.,]00?$", "") if kind.point_zero else cell
+        return _number(whole, kind, zeros=kind.padded)
+    if kind.month:
+        return _month(cell, kind)
     if kind.from_digits:
         return (
             f"CASE WHEN NOT {_matches(cell, dates.DIGIT_DATE)} THEN NULL "
@@ -46,7 +50,11 @@ def cast(cell: str, kind: Kind) -> str:
     if kind.type == "boolean":
         branches = " ".join(f"WHEN '{word}' THEN {value}" for word, value in BOOLEANS.items())
         return f"CASE lower({cell}) {branches} END"
-    return "NULL::VARCHAR" if kind.type == "empty" else f"nfc_normalize({cell})"
+    if kind.type == "empty":
+        return "NULL::VARCHAR"
+    # A no-break space looks like a space, so it must not make two customers of one.
+    spaced = f"replace(replace({cell}, '\xa0', ' '), '\u202f', ' ')"
+    return f"CASE WHEN strlen({cell}) = length({cell}) THEN {cell} ELSE nfc_normalize({spaced}) END"
 
 
 def forced_cast(cell: str, kind: Kind) -> str:
@@ -131,9 +139,19 @@ def _moment(cell: str, kind: Kind) -> str:
     return f"CASE WHEN {_matches(cell, iso)} THEN TRY_CAST({cell} AS {target}) {other} END"
 
 
+def _month(cell: str, kind: Kind) -> str:
+    text = _swap(f"lower(nfc_normalize({cell}))", r"[\s\pZ]+", " ", "g")
+    branches = []
+    for pattern, order in [(DIGIT_MONTH, "ym")] if kind.from_digits else dates.MONTH_FORMS:
+        parts = f"regexp_extract(d, {literal(f'^{pattern}$')}, {list(order)})"
+        month = f"{_MONTHS}[p.m]" if "a-z" in pattern else "p.m"
+        iso = _let(parts, "p", f"p.y || '-' || {month} || '-01'")
+        branches.append(f"WHEN {_matches('d', pattern)} THEN {iso}")
+    return _let(text, "d", f"TRY_CAST(CASE {' '.join(branches)} END AS DATE)")
+
+
 def _day(kind: Kind) -> str:
     """The date in the text `d`."""
-    months = "MAP {" + ", ".join(f"'{name}': '{n}'" for name, n in dates.MONTHS.items()) + "}"
     forms = [
         (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", "ymd"),
         (r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)", kind.date_order),
@@ -143,7 +161,7 @@ def _day(kind: Kind) -> str:
     year = "CASE WHEN strlen(p.y) = 4 THEN '' WHEN p.y >= '69' THEN '19' ELSE '20' END || p.y"
     branches = []
     for pattern, order in forms:
-        month = f"{months}[p.m]" if "pL" in pattern else "p.m"
+        month = f"{_MONTHS}[p.m]" if "pL" in pattern else "p.m"
         # With no known order, only 03/03/2024 is a date.
         sure = "p.y <> '0000'" + ("" if order else " AND ltrim(p.d, '0') = ltrim(p.m, '0')")
         parts = f"regexp_extract(d, {literal(pattern)}, {list(order or 'dmy')})"

@@ -6,17 +6,19 @@ that does not fit joins the evidence and the copy is written again: a clean file
 
 import re
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 
 from filrouge.apps.data.reading import casts, passes
 from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.kinds import Kind, infer
+from filrouge.apps.data.reading.names import is_key
 from filrouge.apps.data.reading.options import TYPES, ReadOptions
 from filrouge.apps.data.reading.source import Source, one_file
-from filrouge.errors import InvalidInput
-from filrouge.kit.tables import fold, parse_number
+from filrouge.apps.data.reading.totals import totals_in
+from filrouge.kit.tables import Unreadable, fold
+from filrouge.kit.tables.messages import listed
 from filrouge.kit.tables.numbers import marks_shown
+from filrouge.kit.tables.totals import doubt_messages
 
 SAMPLE_CELLS = 30_000
 _MISFITS = 300
@@ -52,17 +54,40 @@ def name_columns(header: list[str], options: ReadOptions) -> list[Column]:
             c for c in columns if fold(c.name) == fold(name)
         ]
         if chosen not in TYPES:
-            raise InvalidInput(f"--type {name}={chosen}: the types are {', '.join(TYPES)}.")
+            types = ", ".join(TYPES)
+            raise Unreadable(
+                f"{chosen!r} is no type: the types are {types}.",
+                f"{chosen!r} n’est pas un type : les types sont {types}.",
+                f"--type {name}=TYPE",
+            )
         if not named:
-            listed = ", ".join(repr(column.name) for column in columns[:30])
-            raise InvalidInput(f"--type {name}: no such column. The columns: {listed}.")
+            names = listed(column.name for column in columns)
+            raise Unreadable(
+                f"{name!r}: no such column. The columns: {names}.",
+                f"{name!r} : cette colonne n’existe pas. Les colonnes : {names}.",
+                "--type COLUMN=TYPE",
+            )
         named[0].forced = chosen
     return columns
 
 
 def convert(source: Source, options: ReadOptions, copy: Path, job: Job) -> list[Column]:
-    columns = name_columns(source.header, options)
     passes.fit_row_groups(source.scan, job)
+    columns = _write_typed(source, options, copy, job)
+    if not options.keep_rows and _find_totals(columns, source, copy, job):
+        columns = _write_typed(source, options, copy, job)  # a label may have made a column text
+    counts = f"SELECT aside, count(*) FROM read_parquet({one_file(copy)}) WHERE aside NOT NULL"
+    for number, count in job.run(f"{counts} GROUP BY 1 ORDER BY 1"):
+        if number == passes.EMPTY:
+            source.skipped.add("empty", None, count)
+        elif number != passes.TOTAL:
+            reason, record = source.aside[number]
+            source.skipped.add(reason, record.line, count)
+    return columns
+
+
+def _write_typed(source: Source, options: ReadOptions, copy: Path, job: Job) -> list[Column]:
+    columns = name_columns(source.header, options)
     rows = passes.prepare(source, options, copy, job)
     samples = passes.sample(rows, len(columns), max(SAMPLE_CELLS // len(columns), 50), options, job)
     for column, values in zip(columns, samples, strict=True):
@@ -74,19 +99,8 @@ def convert(source: Source, options: ReadOptions, copy: Path, job: Job) -> list[
     _infer(columns, source, options)
     while True:
         passes.write_typed(rows, [(c.kind, bool(c.forced)) for c in columns], options, copy, job)
-        if _learn(columns, source, options, copy, job):
-            continue
-        if not _false_total(columns, source, copy, job):
-            break
-        rows = passes.prepare(source, options, copy, job)
-    counts = f"SELECT aside, count(*) FROM read_parquet({one_file(copy)}) WHERE aside NOT NULL"
-    for number, count in job.run(f"{counts} GROUP BY 1 ORDER BY 1"):
-        if number == passes.EMPTY:
-            source.skipped.add("empty", None, count)
-        else:
-            reason, record = source.aside[number]
-            source.skipped.add(reason, record.line, count)
-    return columns
+        if not _learn(columns, source, options, copy, job):
+            return columns
 
 
 def _infer(columns: list[Column], source: Source, options: ReadOptions) -> None:
@@ -137,18 +151,17 @@ def _learn(
     return before != [column.kind for column in columns]
 
 
-def _false_total(columns: list[Column], source: Source, copy: Path, job: Job) -> bool:
-    """Take back a last row named Total unless one of its figures is its column's sum."""
-    entry = next((entry for entry in source.aside if entry[0] == "total"), None)
-    if entry is None:
+def _find_totals(columns: list[Column], source: Source, copy: Path, job: Job) -> bool:
+    if source.lines is None:
         return False
-    for column, cell in zip(columns, entry[1].cells, strict=False):
-        if column.kind.decimal and (stated := parse_number(cell, column.kind.decimal)):
-            [(total, count)] = job.run(
-                f"SELECT sum(c{column.index}), count(c{column.index}) "
-                f"FROM read_parquet({one_file(copy)})"
-            )
-            if count > 1 and abs(Decimal(total) - stated) <= abs(stated) / 1000:  # rounding
-                return False
-    source.aside.remove(entry)
-    return True
+    summed = [c.index for c in columns if c.kind.decimal and not is_key(c.name)]
+    others = {c.index: c.kind for c in columns if c.index not in summed}
+    totals = totals_in(copy, summed, others, job)
+    if totals.found or totals.doubts:
+        [(rows,)] = job.run(f"SELECT count(*) FROM read_parquet({one_file(copy)})")
+        lines = source.lines(rows)
+        source.totals = totals.found
+        source.doubts = doubt_messages(totals.doubts, lambda index: lines[index] if lines else None)
+        for index in totals.found:
+            source.skipped.add("total", lines[index] if lines else None)
+    return bool(totals.found)

@@ -4,13 +4,12 @@ import csv
 import json
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.source import (
-    Skipped,
+    Input,
     Source,
     check_width,
     row_writer,
@@ -18,8 +17,8 @@ from filrouge.apps.data.reading.source import (
     write_rows,
 )
 from filrouge.apps.data.reading.text_files import TextFile
-from filrouge.errors import InvalidInput
-from filrouge.kit.tables import read_text
+from filrouge.kit.tables import Unreadable, read_text
+from filrouge.kit.tables.account import Skipped
 from filrouge.kit.tables.options import MAX_BYTES
 
 _MAX_ARRAY_BYTES = 50_000_000  # an array is parsed whole
@@ -33,14 +32,18 @@ class _Number(str):
 _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
 
 
-def json_source(path: Path, name: str, options: ReadOptions, scratch: Path, job: Job) -> Source:
-    file = TextFile(path, name, options.table.encoding, job)
+def json_source(given: Input, options: ReadOptions, job: Job) -> Source:
+    name, scratch, allowance = given.name, given.scratch, given.allowance()
+    file = TextFile(given.path, name, options.table.encoding, job)
     skipped = Skipped()
     places: dict[str, int] = {}
     widths = set()
     target = scratch / "rows.csv"
     with row_writer(target) as writer:
         for line, item in _items(file):
+            if line in options.table.skip_rows:
+                skipped.add("chosen", line)
+                continue
             try:
                 cells = dict(_flatten(item)) if isinstance(item, dict) else None
             except RecursionError:
@@ -53,16 +56,17 @@ def json_source(path: Path, name: str, options: ReadOptions, scratch: Path, job:
                     places.setdefault(key, len(places))
                 check_width(name, len(places))
             widths.add(len(places))
-            writer.writerow([cells.get(key, "") for key in places] or [""])
+            allowance.spend(writer.writerow([cells.get(key, "") for key in places] or [""]))
     if not places:
-        raise InvalidInput(
-            f"{name} has neither one JSON object on each line, nor an array of them."
+        raise Unreadable(
+            f"{name} has neither one JSON object on each line, nor an array of them.",
+            f"{name} n’a ni un objet JSON par ligne, ni un tableau d’objets.",
         )
     if len(widths) > 1:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
         with target.open(encoding="utf-8", newline="") as ragged:
             target = scratch / "padded.csv"
-            write_rows(target, csv.reader(ragged), len(places))
+            write_rows(target, csv.reader(ragged), len(places), given.allowance())
     read_as = {"format": "jsonl", "encoding": file.encoding}
     return Source(scan_csv(target, len(places)), list(places), read_as, skipped)
 
@@ -83,16 +87,21 @@ def _items(file: TextFile) -> Iterator[tuple[int | None, object]]:
 
 def _array(file: TextFile) -> list[object] | None:
     if file.path.stat().st_size > _MAX_ARRAY_BYTES:
-        raise InvalidInput(
+        raise Unreadable(
             f"{file.name} is a JSON array over the limit of {_MAX_ARRAY_BYTES // 10**6} MB: "
-            "save it as JSON Lines."
+            "save it as JSON Lines.",
+            f"{file.name} est un tableau JSON de plus de {_MAX_ARRAY_BYTES // 10**6} Mo : "
+            "enregistrez-le en JSON Lines.",
         )
     try:
         return list(_DECODER.decode(read_text(file.path, file.encoding)))
     except (ValueError, RecursionError) as error:
         if any(line.startswith("{") for line in islice(file.lines(), 1, 3)):
             return None
-        raise InvalidInput(f"{file.name} is not valid JSON: {error}.") from None
+        raise Unreadable(
+            f"{file.name} is not valid JSON: {error}.",
+            f"{file.name} n’est pas du JSON valide : {error}.",
+        ) from None
 
 
 def _flatten(item: dict[str, Any], prefix: str = "", level: int = 1) -> Iterator[tuple[str, str]]:

@@ -1,15 +1,15 @@
 """What a column of text holds, judged on some of its values."""
 
 import re
-import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from stdnum import ean, luhn
 
+from filrouge.apps.data.reading.names import is_key, named_as_amount, named_as_identifier, words
 from filrouge.kit.tables import TableOptions
-from filrouge.kit.tables.dates import date_readings, digit_date, split_time
+from filrouge.kit.tables.dates import date_readings, digit_date, month_reading, split_time
 from filrouge.kit.tables.numbers import UNIT, marks_shown, readings
 from filrouge.kit.tables.options import DateOrder, DecimalMark
 
@@ -20,13 +20,8 @@ EXACT_DIGITS = 18  # what DuckDB's fast decimals hold
 _EXACT_SCALE = 9  # more decimals than this come from a float
 _SAME_UNIT = {"EUR": "€", "euro": "€", "euros": "€", "Euro": "€", "Euros": "€", "GBP": "£"}
 _SAME_UNIT |= {"USD": "$", "US$": "$"}
-# Words that name an identifier, and the fewest digits it has: `phone_calls` is a count.
-_IDENTIFIERS = {
-    r"zip(code)?|post(al)?code|postal|codepostal|cp|plz|insee|fips": 3,
-    r"sire[nt]|ean|gtin|upc|isbn|iban|ssn|nir|(tele)?phone|tel|fax": 8,
-    r"^code\b(?! coverage| size| lines)|(?<!of )(?<!de )code$|^cod(com|dep|reg|arr|can|geo)": 1,
-    r"sku|matricule|^(ref|reference|dep|departement)$": 1,
-}
+DIGIT_MONTH = r"((?:19|20)[0-9][0-9])(0[1-9]|1[0-2])"
+_PADDED = re.compile(r"[-+ ]*0[0-9]")
 
 
 @dataclass(frozen=True)
@@ -45,6 +40,9 @@ class Kind:
     zoned: bool = False
     plain: bool = False  # as a program writes it, so the SQL needs no other form
     from_digits: bool = False  # dates written as 45293 or 20240102
+    month: bool = False  # each date is the first day of a month
+    padded: bool = False  # amounts written as 0000120,00
+    point_zero: bool = False  # keys that went through floating point: 12.0
 
 
 def infer(
@@ -57,7 +55,7 @@ def infer(
     points_are_decimal: bool,
 ) -> Kind:
     """`values` are distinct and not missing. `usual_mark` is what other columns show."""
-    if forced == "text" or (not forced and _words(name) in ("ip", "ip address", "adresse ip")):
+    if forced == "text" or (not forced and words(name) in ("ip", "ip address", "adresse ip")):
         return Kind("text")
     if forced == "boolean" or (
         not forced and values and all(v.lower() in BOOLEANS for v in values)
@@ -65,23 +63,65 @@ def infer(
         return Kind("boolean")
     if not forced and not values:
         return Kind("empty")
-    dated = forced == "date" or (not forced and re.search(r"\b(date|day|jour)\b", _words(name)))
+    dated = forced == "date" or (not forced and re.search(r"\b(date|day|jour)\b", words(name)))
     if dated and values and all(map(digit_date, values)):
         return Kind("date", from_digits=True)
-    if not forced and is_identifier(name, values):
+    if forced != "number" and _are_months(name, values, bool(forced)):
+        return Kind("date", month=True, from_digits=all(map(str.isdigit, values)))
+    padded = not forced and _are_padded_amounts(name, values)
+    if not forced and not padded and is_identifier(name, values):
         return Kind("text", "identifier")
+    if not forced and is_key(name) and not all(map(str.isdigit, values)):
+        whole = {re.sub(r"^(-?[0-9]+)[.,]00?$", r"\1", value) for value in values}
+        if whole != set(values) and all(re.fullmatch(r"-?[0-9]+", value) for value in whole):
+            return replace(_number(list(whole), ".", None, False), point_zero=True)
+        if all(re.fullmatch(r"[0-9]+([.,][0-9]{1,2})?", value) for value in values):
+            return Kind("text", "identifier")
     numbers = [] if forced == "date" else [v for v in values if readings(v)]
     if forced == "number" or (not forced and len(numbers) == len(values)):
         if not usual_mark and points_are_decimal and not any("," in v for v in numbers):
             usual_mark = "."
-        return _number(numbers, options.decimal, usual_mark, bool(forced))
+        kind = _number(numbers, options.decimal, usual_mark, bool(forced))
+        return replace(kind, padded=True) if padded else kind
     dates = [value for value in values if date_readings(value)]
     if forced == "date" or len(dates) == len(values):
         return _date(dates, options.date_order, bool(forced))
-    fitting = set(numbers if len(numbers) > len(dates) else dates)
+    fitting = set(max(dates, numbers, list(filter(month_reading, values)), key=len))
+    if len(fitting) == len(values):  # seasons such as 2010-11
+        return Kind("text")
     if len(fitting) > len(values) / 2:
         return Kind("text", "stray", min(value for value in values if value not in fitting))
     return Kind("text")
+
+
+def _are_months(name: str, values: Collection[str], forced: bool) -> bool:
+    named = forced or re.search(r"\b(month|mois|period|periode|yyyymm|aaaamm)\b", words(name))
+    if named and values and all(re.fullmatch(DIGIT_MONTH, value) for value in values):
+        return True
+    months = [month for value in values if (month := month_reading(value))]
+    if forced:
+        return len(months) > sum(bool(date_readings(value)) for value in values)
+    if len(months) < len(values) or is_key(name) or named_as_identifier(name, 6):
+        return False
+    # 2010-11 and 2011-12 are seasons, or financial years.
+    return bool(named) or not all(
+        re.fullmatch(rf"\d{{4}}[-/]{(m.year + 1) % 100:02}", v)
+        for v, m in zip(values, months, strict=True)
+    )
+
+
+def _are_padded_amounts(name: str, values: Collection[str]) -> bool:
+    """Whether leading zeros only fill a width. 01.10 may be a code, but not 0000120,00."""
+    padded = [value for value in values if _PADDED.match(value)]
+    if (
+        not padded
+        or not all(map(readings, padded))
+        or named_as_identifier(name, 99)
+        or is_key(name)
+    ):
+        return False
+    fixed = r"[-+ ]*(0[0-9]+,[0-9]+|0[0-9]{3,}\.[0-9]+) ?-?"
+    return named_as_amount(name) or all(re.fullmatch(fixed, value) for value in padded)
 
 
 def is_identifier(name: str, values: Collection[str]) -> bool:
@@ -97,29 +137,12 @@ def is_identifier(name: str, values: Collection[str]) -> bool:
         return True
     if named_as_identifier(name, max(lengths)):
         return True
-    if len(lengths) > 1 or len(digits) < 3:
+    # One number in ten passes by chance, but few quantities have 14 digits.
+    if len(lengths) > 1 or (len(digits) < 3 and min(lengths) < 14 and not is_key(name)):
         return False
     return (lengths <= {9, 14, 16} and all(map(luhn.is_valid, digits))) or (
         lengths == {13} and all(map(ean.is_valid, digits))
     )
-
-
-def named_as_identifier(name: str, digits: int) -> bool:
-    words = _words(name)
-    return any(
-        digits >= fewest and re.search(rf"\b(?:{pattern})\b", words)
-        for pattern, fewest in _IDENTIFIERS.items()
-    )
-
-
-def is_key(name: str) -> bool:
-    """Whether integers number things: they sort and join as integers, but have no mean."""
-    return bool(re.search(r"^(id|identifiant)\b|\bid$", _words(name)))
-
-
-def _words(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return " ".join(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).lower()))
 
 
 def _number(

@@ -19,6 +19,15 @@ class ReadOptions:
     types: Mapping[str, str] = field(default_factory=dict)  # column -> one of TYPES
     missing: tuple[str, ...] | None = None  # replaces the usual markers
     keep_rows: bool = False
+    row_names: bool = False  # the header has no name for the first column
+
+    @classmethod
+    def chosen(cls, table: TableOptions, choices: Mapping[str, str]) -> "ReadOptions":
+        """From the answers to an account's `choices`."""
+        types = {name[5:]: value for name, value in choices.items() if name.startswith("type:")}
+        missing = tuple(choices["missing"].split(";")) if choices.get("missing") else None
+        keep_rows, row_names = (choices.get(name) == "yes" for name in ("keep_rows", "row_names"))
+        return cls(table, None, types, missing, keep_rows, row_names)
 
     @property
     def markers(self) -> tuple[str, ...]:

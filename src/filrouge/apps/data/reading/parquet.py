@@ -7,7 +7,8 @@ from filrouge.apps.data.reading.job import Job, quoted
 from filrouge.apps.data.reading.kinds import Kind, is_identifier
 from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.passes import fit_row_groups, write_copy
-from filrouge.apps.data.reading.source import Skipped, Source, check_width, one_file
+from filrouge.apps.data.reading.source import Source, check_width, one_file
+from filrouge.kit.tables.account import Skipped
 
 
 def read_parquet(

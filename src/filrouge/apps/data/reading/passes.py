@@ -13,7 +13,7 @@ from filrouge.apps.data.reading.kinds import Kind
 from filrouge.apps.data.reading.options import ReadOptions
 from filrouge.apps.data.reading.source import Source, one_file
 
-EMPTY = -1  # in the column `aside`; other numbers are places in `Source.aside`
+EMPTY, TOTAL = -1, -2  # in the column `aside`; other numbers are places in `Source.aside`
 _NARROW = 50
 _GROUP_BYTES = 12_000_000
 _ONE_THREAD_FROM = 250
@@ -25,7 +25,7 @@ def prepare(source: Source, options: ReadOptions, copy: Path, job: Job) -> str:
     """A table of trimmed cells `t0`, `t1`…, and why a row is set `aside`."""
     indexes = range(len(source.header))
     narrow = len(indexes) <= _NARROW
-    is_grid = source.read_as["format"] in ("csv", "xlsx")
+    is_grid = source.lines is not None
     rows = {EMPTY: [""]} if is_grid and not options.keep_rows else {}
     rows |= {number: record.cells for number, (_, record) in enumerate(source.aside)}
     listed = ", ".join(f"t{i}" for i in indexes)
@@ -37,16 +37,30 @@ def prepare(source: Source, options: ReadOptions, copy: Path, job: Job) -> str:
         branches.append(
             f"WHEN CASE WHEN t{first} = {literal(padded[first])} THEN {whole} END THEN {number}"
         )
+    scan = source.scan
+    if source.totals:
+        scan = f"(SELECT *, row_number() OVER () - 1 AS n FROM {scan})"
+        # Not IN, which may become a join that loses the order of the rows.
+        branches.append(f"WHEN {_among('n', source.totals)} THEN {TOTAL}")
     aside = f"CASE {' '.join(branches)} END" if branches else "NULL::INTEGER"
     trim = casts.trim if narrow else "trim({})".format
     trimmed = ", ".join(f"{trim(f'r{i}')} AS t{i}" for i in indexes)
-    select = f"SELECT *, {aside} AS aside FROM (SELECT {trimmed} FROM {source.scan})"
+    cells = f"SELECT {trimmed}{', n' if source.totals else ''} FROM {scan}"
+    select = f"SELECT {listed}, {aside} AS aside FROM ({cells})"
     if narrow:
         return f"({select})"
     staged = copy.with_name("cells.parquet")
     job.step(job.progress(), 0.35)
     write_copy(job, select, len(indexes), staged)
     return f"read_parquet({one_file(staged)})"
+
+
+def _among(value: str, numbers: Sequence[int]) -> str:
+    """A binary search, down to short lists. `numbers` are sorted."""
+    if len(numbers) <= 500:
+        return f"list_contains({list(numbers)}, {value})"
+    low, high = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
+    return f"CASE WHEN {value} < {high[0]} THEN {_among(value, low)} ELSE {_among(value, high)} END"
 
 
 def sample(rows: str, width: int, count: int, options: ReadOptions, job: Job) -> list[set[str]]:

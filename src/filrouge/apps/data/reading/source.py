@@ -1,40 +1,41 @@
-"""A file's rows as text that DuckDB can scan, and an account of the rows that are left out."""
+"""A file's rows as text that DuckDB can scan."""
 
 import csv
 import glob
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from filrouge.apps.data.reading.job import literal
-from filrouge.errors import InvalidInput
+from filrouge.kit.tables import Account, Unreadable
+from filrouge.kit.tables.account import Skipped
+from filrouge.kit.tables.expansion import Allowance
+from filrouge.kit.tables.messages import Message
 from filrouge.kit.tables.options import MAX_COLUMNS, DecimalMark
 from filrouge.kit.tables.records import Record
 
 MAX_LINE_BYTES = 4_000_000
-_LINES_LISTED = 20
+MAX_UNPACKED_BYTES = 2_000_000_000
 
 
 @dataclass
-class Skipped:
-    """Rows left out, by reason: how many, and the first lines where those are known."""
+class Input:
+    """The file being read, once unpacked. `size` is that of the user's file."""
 
-    counts: dict[str, int] = field(default_factory=dict)
-    lines: dict[str, list[int]] = field(default_factory=dict)
+    path: Path
+    size: int
+    account: Account
+    scratch: Path
 
-    def add(self, reason: str, line: int | None = None, count: int = 1) -> None:
-        self.counts[reason] = self.counts.get(reason, 0) + count
-        lines = self.lines.setdefault(reason, [])
-        if line and len(lines) < _LINES_LISTED:
-            lines.append(line)
+    @property
+    def name(self) -> str:
+        return self.account.name
 
-    def as_json(self) -> list[dict[str, Any]]:
-        return [
-            {"reason": reason, "rows": count, "lines": self.lines[reason]}
-            for reason, count in sorted(self.counts.items())
-        ]
+    def allowance(self) -> Allowance:
+        """What one working file may take. Quotes and padding can make rows longer."""
+        return Allowance(self.name, self.size, max(MAX_UNPACKED_BYTES, 4 * self.size))
 
 
 @dataclass
@@ -50,6 +51,10 @@ class Source:
     written: set[int] = field(default_factory=set)  # columns that are no margin, even if empty
     usual_mark: DecimalMark | None = None
     points_are_decimal: bool = True
+    totals: list[int] = field(default_factory=list)  # indexes of the scan's rows
+    doubts: list[Message] = field(default_factory=list)
+    # A grid's line for each row, if known, given how many rows the scan has.
+    lines: Callable[[int], Sequence[int] | None] | None = None
 
 
 def one_file(path: Path) -> str:
@@ -69,12 +74,16 @@ def scan_csv(path: Path, width: int, delimiter: str = ",", skip: int = 0) -> str
 
 def check_width(name: str, width: int) -> None:
     if width > MAX_COLUMNS:
-        raise InvalidInput(f"{name} is over the limit of {MAX_COLUMNS:,} columns.")
+        raise Unreadable(
+            f"{name} is over the limit of {MAX_COLUMNS:,} columns.",
+            f"{name} dépasse la limite de {MAX_COLUMNS} colonnes.",
+        )
 
 
-def write_rows(path: Path, rows: Iterable[Sequence[str]], width: int) -> None:
+def write_rows(path: Path, rows: Iterable[Sequence[str]], width: int, allowance: Allowance) -> None:
     with row_writer(path) as writer:
-        writer.writerows([*row, *[""] * (width - len(row))] for row in rows)
+        for row in rows:
+            allowance.spend(writer.writerow([*row, *[""] * (width - len(row))]))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 from filrouge.apps.data.reading.convert import Column
 from filrouge.apps.data.reading.job import MIN_GROUP_ROWS, Job
-from filrouge.apps.data.reading.kinds import is_key
+from filrouge.apps.data.reading.names import is_key
 from filrouge.apps.data.reading.spread import Range, spread
 
 BINS = 10

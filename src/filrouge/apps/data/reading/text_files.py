@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filrouge.apps.data.reading.job import Job
 from filrouge.apps.data.reading.source import MAX_LINE_BYTES
-from filrouge.errors import InvalidInput
+from filrouge.kit.tables import Unreadable
 from filrouge.kit.tables.text import decode_more, decoder_for, detect_encoding, tidy
 
 CHUNK = 1 << 20
@@ -34,8 +34,10 @@ class TextFile:
                 end = text.rfind("\n") + 1 or text.rstrip("\r").rfind("\r") + 1
                 rest = text[end:]
                 if len(rest) > MAX_LINE_BYTES:
-                    raise InvalidInput(
-                        f"{self.name} has a line over the limit of {MAX_LINE_BYTES // 10**6} MB."
+                    most = MAX_LINE_BYTES // 10**6
+                    raise Unreadable(
+                        f"{self.name} has a line over the limit of {most} MB.",
+                        f"{self.name} a une ligne qui dépasse la limite de {most} Mo.",
                     )
                 yield tidy(text[:end])
         yield tidy((rest + decode_more(decoder, b"", self.name, final=True)).rstrip("\x1a"))
