@@ -1,10 +1,13 @@
 import json
 import socket
+from datetime import datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
+from pydantic import TypeAdapter
 
 from filrouge.cli import cli
+from filrouge.server.config import Config, OpenID
 
 
 @pytest.fixture
@@ -29,6 +32,25 @@ def test_tokens_are_created_listed_and_revoked(run):
     assert json.loads(run("token", "list", "--json").stdout) == []
     for user in ("", "a/b", " a", "a\x1b[2J", ".."):
         assert run("token", "create", user).exit_code == 1
+
+
+def test_a_token_is_given_a_lifetime(run):
+    token = json.loads(run("token", "create", "a", "--expires-in", "12h", "--json").stdout)
+    created, expires = (datetime.fromisoformat(token[name]) for name in ("created", "expires"))
+    assert expires - created == timedelta(hours=12)
+    assert run("token", "create", "a", "--expires-in", "12").exit_code == 2
+
+
+def test_sign_in_options_reach_the_workers_or_are_refused(run, monkeypatch):
+    configs = []
+    monkeypatch.setattr("filrouge.server.running.serve", lambda _, got, *__: configs.append(got))
+    serve, issuer = ["serve", "--port", "0", "--only", "shop"], "--oidc-issuer=https://a.invalid"
+    assert run(*serve, issuer, "--oidc-audience=us", "--oidc-admin-claim=a=b").exit_code == 0
+    handover = TypeAdapter(Config)
+    config = handover.validate_json(handover.dump_json(*configs))
+    assert config.openid == OpenID("https://a.invalid", "us", admin_claim="a=b")
+    for wrong in (issuer, "--admin=root", "--admin-header=X-Groups=staff"):
+        assert run(*serve, wrong).exit_code == 2
 
 
 def test_only_the_first_start_prints_a_link(run):

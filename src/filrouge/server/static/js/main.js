@@ -1,6 +1,7 @@
 // Signs in, then draws the page.
 
 import { signIn, signOut, takeLinkToken } from "./api/account.js";
+import { SIGNED_OUT } from "./api/client.js";
 import { redraw } from "./lib/dom.js";
 import { settleLanguage } from "./lib/language.js";
 import { frame } from "./shell/frame.js";
@@ -19,7 +20,7 @@ function draw(refusal) {
   shown?.close?.();
   shown = me ? frame(me, { redraw: draw, leave }) : signInPage(refusal, enter, draw);
   redraw(root, shown.node);
-  if (!me && !document.activeElement.dataset.key) root.querySelector("input").focus();
+  if (!me && !document.activeElement.dataset.key) root.querySelector("input, button").focus();
 }
 
 function leave(refusal) {
@@ -29,18 +30,20 @@ function leave(refusal) {
   draw(refusal);
 }
 
+const causeOf = ({ code }, otherwise) => (code === "unauthorized" ? otherwise : code);
+
 async function enter(offered = null) {
   try {
-    const account = await signIn(offered, () => me && leave("revoked"));
+    const account = await signIn(offered, (error) => me && leave(causeOf(error, "revoked")));
     const failed = await loadViews(account.apps);
     me = account;
     draw();
     if (failed.length) showProblem({ code: "view_failed", message: failed.join(", ") });
   } catch (error) {
     me = null;
-    const refused = error.code === "unauthorized";
+    const refused = SIGNED_OUT.includes(error.code);
     if (refused && offered === null) signOut();
-    draw(refused && offered !== null ? "unknown" : undefined);
+    draw(refused ? causeOf(error, offered === null ? undefined : "unknown") : undefined);
     if (!refused) showProblem(error, () => enter(offered));
   }
 }

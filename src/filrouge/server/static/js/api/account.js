@@ -1,4 +1,4 @@
-// Who is signed in: the holder of a token, or whoever a trusted proxy says.
+// Who is signed in: the holder of a token, or whoever a proxy or the host application says.
 
 import { inBrowser, inTab } from "../lib/stored.js";
 import { ApiError, request, useToken } from "./client.js";
@@ -12,12 +12,12 @@ export function takeLinkToken() {
 
 /**
  * Resolves to `/me`. A token that is offered replaces the saved one only if it is good.
- * `onRevoked` is called if the server refuses it later.
+ * `onRevoked` is given the error if the server refuses it later.
  */
 export async function signIn(offered, onRevoked) {
   // A whole sign-in link may be pasted too.
   const token = offered?.replace(/^.*#token=/s, "").trim() ?? inBrowser.get("token");
-  if (token !== null && !/^[!-~]{1,500}$/.test(token)) throw new ApiError("unauthorized");
+  if (token !== null && !/^[!-~]{1,16000}$/.test(token)) throw new ApiError("unauthorized");
   useToken(token);
   const me = await request("me");
   inBrowser.set("token", token);

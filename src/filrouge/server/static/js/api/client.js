@@ -2,6 +2,7 @@
 
 const PAUSES_MS = [400, 1200, 3000];
 const PASSING = ["network", "store_unavailable", "rate_limited", "queue_full"];
+export const SIGNED_OUT = ["unauthorized", "token_expired", "signed_out"];
 
 let token = null;
 let onUnauthorized = () => {};
@@ -49,9 +50,10 @@ async function attempt(url, { method, query, json, file, key }, read) {
   const body = file ?? (json && JSON.stringify(json));
   method ??= body ? "POST" : "GET";
   const response = await fetch(address, { method, headers, body }).catch(offline);
-  if (response.status === 401) onUnauthorized();
-  if (!response.ok) throw await refusalOf(response);
-  return read(response);
+  if (response.ok) return read(response);
+  const refusal = await refusalOf(response);
+  if (response.status === 401) onUnauthorized(refusal);
+  throw refusal;
 }
 
 async function retrying(url, options, read) {

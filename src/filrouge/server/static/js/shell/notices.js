@@ -1,5 +1,6 @@
 // What the page says outside the thread: a problem for all, and news for screen readers.
 
+import { SIGNED_OUT } from "../api/client.js";
 import { h, redraw } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { texts } from "../lib/language.js";
@@ -26,8 +27,16 @@ const PROBLEMS = {
   ],
   too_large: ["That is too large.", "C’est trop volumineux."],
   quota_exceeded: [
-    "Your files fill their space. Delete a conversation.",
-    "Vos fichiers occupent tout leur espace. Supprimez une conversation.",
+    "Your space is full. Delete a conversation.",
+    "Votre espace est plein. Supprimez une conversation.",
+  ],
+  conversation_full: [
+    "This conversation is full. Start a new one.",
+    "Cette conversation est pleine. Commencez-en une autre.",
+  ],
+  issuer_unavailable: [
+    "The sign-in service is not answering.",
+    "Le service de connexion ne répond pas.",
   ],
   invalid_input: ["That could not be used.", "Cela n’a pas pu être utilisé."],
   invalid_request: ["That could not be used.", "Cela n’a pas pu être utilisé."],
@@ -67,7 +76,7 @@ function show(headline, detail, retry) {
 }
 
 export function showProblem(error, retry) {
-  if (error.code === "unauthorized") return; // the sign-in page says so
+  if (SIGNED_OUT.includes(error.code)) return; // the sign-in page says so
   const code = Object.hasOwn(PROBLEMS, error.code) ? error.code : "internal";
   show(t(code), error.message, WORTH_RETRYING.test(code) && retry);
 }

@@ -14,6 +14,9 @@ const t = texts({
   ],
   unknown: ["This token is unknown or has been revoked.", "Ce jeton est inconnu ou a été révoqué."],
   revoked: ["Your access has ended. Sign in again.", "Votre accès a pris fin. Reconnectez-vous."],
+  token_expired: ["This token has expired.", "Ce jeton a expiré."],
+  signed_out: ["Sign in to this site first.", "Connectez-vous d’abord à ce site."],
+  again: ["Try again", "Réessayer"],
 });
 
 export function signInPage(refusal, enter, redrawPage) {
@@ -24,7 +27,7 @@ export function signInPage(refusal, enter, redrawPage) {
     required: true,
     autocomplete: "current-password",
   });
-  const entry = form(
+  const withToken = form(
     ".card",
     (data) => enter(data.get("token")),
     field(t("token"), input),
@@ -32,6 +35,14 @@ export function signInPage(refusal, enter, redrawPage) {
     h("button.primary", t("enter")),
     h("p.hint", t("help"), " ", h("code", "filrouge token create NAME")),
   );
+  // The application that this page is mounted in names the user: a token would be of no use.
+  const withHost = form(
+    ".card",
+    () => location.reload(),
+    h("div", { role: "alert" }, notice("bad", t("signed_out"))),
+    h("button.primary", t("again")),
+  );
+  const entry = refusal === "signed_out" ? withHost : withToken;
   const title = h("header", h("h1", "fil", h("em", "rouge")), h("p", t("motto")));
   return {
     node: h(
