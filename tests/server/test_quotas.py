@@ -45,6 +45,7 @@ async def test_a_full_conversation_is_read_and_retried_but_takes_nothing_more(se
     site = await serve(Counter().served, db=db_url, limits={"conversation_bytes": 20_000})
     talk = await (await site.client("alice")).start("counter")
     assert refusal(await talk.patch({"dense": [{}] * 400})) == FULL
+    assert refusal(await talk.patch({"dense": [{}] * 80_000})) == (413, "too_large")
     assert (await talk.send("x" * 19_000, key="last")).status_code == 200
     stored = (await talk.get()).json()
     for refused in (
@@ -103,7 +104,7 @@ async def test_heavy_turns_do_not_run_together(serve):
 
 
 async def test_heavy_pages_of_events_are_shorter_and_miss_nothing(serve, monkeypatch):
-    monkeypatch.setattr("filrouge.server.large_answers.PAGE_BYTES", 1000)
+    monkeypatch.setattr("filrouge.server.large_answers.PAGE_BYTES", 3000)
     monkeypatch.setattr("filrouge.server.large_answers.BATCH_EVENTS", 2)
     talk = await (await (await serve(Counter().served)).client("alice")).start("counter")
     for number in range(5):
@@ -111,7 +112,7 @@ async def test_heavy_pages_of_events_are_shorter_and_miss_nothing(serve, monkeyp
     pages = [(await talk.get("/events")).json()]
     while before := pages[0]["next"]:
         pages.insert(0, (await talk.get("/events", before=before)).json())
-    assert [len(page["events"]) for page in pages] == [1, 2, 2]
+    assert [len(page["events"]) for page in pages] == [2, 3]
     assert [event for page in pages for event in page["events"]] == whole["events"]
 
 

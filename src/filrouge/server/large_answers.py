@@ -1,7 +1,9 @@
 """Answers that grow with what is stored, and so are made a piece at a time."""
 
+import asyncio
 import base64
-from collections.abc import AsyncIterator, Sequence
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 
 from google.adk.events import Event
 from starlette.responses import Response, StreamingResponse
@@ -11,7 +13,7 @@ from filrouge.server.shares import step_in
 from filrouge.server.wire import Json, encode, event_json, session_json
 from filrouge.store import ConversationLog, weight_of
 
-BATCH_EVENTS = 16
+BATCH_EVENTS, BATCH_BYTES = 16, 1_000_000
 PAGE_BYTES = 8_000_000
 
 
@@ -23,12 +25,12 @@ async def whole_session(conversation: Conversation) -> Response:
     if not log.length:
         return Json(fields)
     del fields["events"]
-    head, positions = encode(fields)[:-1] + b',"events":[', range(1, log.length + 1)
 
     async def pieces() -> AsyncIterator[bytes]:
-        for start in range(0, len(positions), BATCH_EVENTS):
-            events = await log.events(positions[start : start + BATCH_EVENTS])
-            yield (b"," if start else head) + b",".join(encode(event_json(e)) for e in events)
+        before = encode(fields)[:-1] + b',"events":['
+        async for _, texts, _ in _batches(log, range(1, log.length + 1)):
+            yield before + b",".join(texts)
+            before = b","
         yield b"]}"
 
     return StreamingResponse(pieces(), media_type=Json.media_type)
@@ -37,12 +39,28 @@ async def whole_session(conversation: Conversation) -> Response:
 async def last_events(log: ConversationLog, positions: Sequence[int]) -> list[Event]:
     """Those at the end of `positions`: all of them, unless they are too heavy for one page."""
     found: list[Event] = []
-    weight = 0
-    while (end := len(positions) - len(found)) and weight < PAGE_BYTES:
-        batch = await log.events(positions[max(end - BATCH_EVENTS, 0) : end])
-        weight += weight_of(encode([event.model_dump(exclude_none=True) for event in batch]))
-        found[:0] = batch
+    room = PAGE_BYTES
+    async with contextlib.aclosing(_batches(log, positions[::-1])) as batches:
+        async for events, _, weight in batches:
+            found[:0] = events
+            if (room := room - weight) <= 0:
+                break
     return found
+
+
+async def _batches(
+    log: ConversationLog, positions: Sequence[int]
+) -> AsyncGenerator[tuple[list[Event], list[bytes], int], None]:
+    """Events with their JSON and its weight. Heavy ones come alone, so that others get a turn."""
+    start, count = 0, 1
+    while start < len(positions):
+        events = await log.events(sorted(positions[start : start + count]))
+        texts = [encode(event_json(event)) for event in events]
+        weight = sum(map(weight_of, texts))
+        yield events, texts, weight
+        start += count
+        count = max(1, min(2 * count, BATCH_EVENTS, count * BATCH_BYTES // weight))
+        await asyncio.sleep(0)
 
 
 def inline_data(mime_type: str, chunks: AsyncIterator[bytes]) -> Response:

@@ -17,6 +17,7 @@ from filrouge.store import weight_of
 
 SILENCE_SECONDS = 30
 BODY_SECONDS = 900
+HEAVIEST_BODY = 5  # as a multiple of the longest
 SLICE_BYTES = 256 * 1024
 
 _PUBLIC = re.compile(r"/|/health|/openapi\.json|/favicon\.ico|/static/.*")
@@ -75,8 +76,10 @@ class RequestGuard:
         await place.take_slot_or_refuse()
         body = await Request(scope, _bounded(headers, receive, self._limits.body_bytes)).body()
         if body:
-            _check_json(headers, body)
             place.body_weight = weight_of(body)
+            if place.body_weight > HEAVIEST_BODY * self._limits.body_bytes:
+                raise Refusal(413, "too_large", "The body holds too many values.")
+            _check_json(headers, body)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:

@@ -46,7 +46,8 @@ async def create(
     store: Store, user: str, *, admin: bool = False, seconds: float | None = None
 ) -> tuple[Token, str]:
     """The token, and its secret, which cannot be read again. With no `seconds`, it never ends."""
-    now, expires = time.time(), None if seconds is None else time.time() + seconds
+    now = time.time()
+    expires = None if seconds is None else now + seconds
     secret = (_PREFIX if expires is None else _EXPIRING) + secrets.token_urlsafe(32)
     row = secrets.token_hex(6), check_user(user), int(admin), now, expires
     async with SERVER.transaction(store) as tx:
