@@ -7,12 +7,13 @@ from google.adk.agents import SequentialAgent
 from google.adk.apps import App, ResumabilityConfig
 from google.adk.apps.app import EventsCompactionConfig
 from google.adk.apps.llm_event_summarizer import LlmEventSummarizer
+from google.adk.events import Event
 from google.adk.workflow import Workflow
 
 from filrouge import Budget, BudgetExceeded, InvalidInput
 from filrouge.conversation.idempotency import KeyedId, KeyReused
 from filrouge.testing import ScriptedModel, call
-from tests.support.agents import agent, talk, texts
+from tests.support.agents import Gate, agent, interrupt, talk, texts
 
 
 def add(item: str, tool_context):
@@ -73,6 +74,27 @@ async def test_a_resumable_app_goes_on_from_the_step_that_failed(store, kind):
         await conv.turn("Go", message_id="m")
     assert (await conv.turn("Go", message_id="m")).response_text == "Done."
     assert [len(step.model.requests) for step in steps] == [1, 2, 1]
+
+
+async def test_a_workflow_repeats_only_the_step_that_was_cut():
+    ran, gate = [], Gate()
+
+    def count(ctx):
+        ctx.state["count"] = ctx.state.get("count", 0) + 1
+
+    async def report():
+        ran.append("report")
+        yield Event(message="Working.")
+        await gate.pass_through()
+        yield Event(output="Done.")
+
+    conv = talk(Workflow(name="flow", edges=[("START", count, report)]), None)
+    await interrupt(conv.turn("Go"), gate)
+    gate.open()
+    assert (await conv.resume()).response_text == "Done."
+    assert (await conv.state(), len(ran)) == ({"count": 1}, 2)
+    with pytest.raises(InvalidInput, match="would repeat"):
+        await conv.regenerate()
 
 
 async def test_a_slow_summary_does_not_undo_an_answered_turn():

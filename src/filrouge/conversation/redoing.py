@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from google.adk.events import Event
 
 from filrouge.adk.internals import is_node_confirmation, nodes_in
-from filrouge.adk.resuming import is_led_by_model
+from filrouge.adk.resuming import is_led_by_model, runs_code_of_its_own
 from filrouge.conversation import going_back
 from filrouge.conversation.inputs import MessageInput, TurnInput, is_done, latest_attempt
 from filrouge.conversation.resuming import Resumption, resumption_of, retry_of
@@ -136,12 +136,13 @@ def _kept(settings: Settings, events: Sequence[Event]) -> Sequence[Event]:
     results = [place for place, event in enumerate(own, 1) if event.get_function_responses()]
     by_model = all(map(is_led_by_model, nodes_in(settings.root)))
     kept = own[: max(results, default=1) if by_model else 1]
-    for event in own[len(kept) :]:
-        shared = any(scope_of(key) != Scope.SESSION for key in writes_of(event))
-        if not by_model and (shared or event.get_function_responses()):
-            raise InvalidInput(
-                "Another answer would repeat what this turn has done. Send a new message instead."
-            )
+    again = own[len(kept) :]
+    shares = (scope_of(key) != Scope.SESSION for event in again for key in writes_of(event))
+    has_acted = any(shares) or any(event.get_function_responses() for event in again)
+    if not by_model and (has_acted or any(map(runs_code_of_its_own, nodes_in(settings.root)))):
+        raise InvalidInput(
+            "Another answer would repeat what this turn has done. Send a new message instead."
+        )
     if any(e.author != "user" and e.content for e in events if e not in own):
         raise InvalidInput("The last turn answered an earlier message.")
     return [event for event in kept if not event.actions.compaction]

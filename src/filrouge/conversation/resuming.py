@@ -65,7 +65,7 @@ class Resumption:
             }
             events.append(self.message.model_copy(update=moved))
         own = [event for event in events if event.invocation_id == invocation]
-        events.extend(failures_of_unfinished_nodes(own))
+        events.extend(failures_of_unfinished_nodes(root, own))
         typed = (e.content for e in own if e.author == "user" and not e.get_function_responses())
         speakers = speakers or (Summary.parse(self.row.summary).speakers if self.row else None)
         speaker = agent_for_speakers(root, speakers) if speakers else self._asker(settings, own)
