@@ -157,9 +157,15 @@ async def test_renaming_and_searching_stay_within_one_user(store):
     before = await conv.conversations()
     await conv.rename("  Kitchen\nthings ")
     after = await conv.conversations()
-    assert [each.title for each in after][1:] == ["Kitchen things"]
+    assert [each.title for each in after] == ["Receipts", "Kitchen things"]
     assert [each.updated for each in after] == [each.updated for each in before]
-    for search, found in [("THEIERE", ["s"]), ("kitch", ["s"]), ("%", []), ("receipts", ["newer"])]:
+    for search, found in [
+        ("THEIERE", ["s"]),
+        ("kitch", ["s"]),
+        ("%", []),
+        ("invoices", []),
+        ("receipts", ["newer"]),
+    ]:
         assert [each.session_id for each in await conv.conversations(search)] == found
     with pytest.raises(InvalidInput, match="1 to 80"):
         await conv.rename(" ")

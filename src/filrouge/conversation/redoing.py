@@ -16,7 +16,8 @@ from filrouge.conversation.turn import Summary, Turn
 from filrouge.conversation.unfinished import Ending, ending_of, without_superseded
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import show_writes, writes_of
-from filrouge.store import ConversationLog, Scope, TurnRow, scope_of, turn_holder
+from filrouge.events.words import text_of
+from filrouge.store import ConversationLog, Scope, TurnRow, drop_title_from, scope_of, turn_holder
 
 
 class EditInput(MessageInput):
@@ -28,8 +29,16 @@ class EditInput(MessageInput):
         if self.answered_calls:
             raise InvalidInput("An edited message cannot answer a call.")
         if not self.is_retry:
+            first = await _first_message(log)
             await going_back.rewind(settings, log, self.replaces)
+            if first and not await _first_message(log):
+                await drop_title_from(log.store, log.address, first)
         await super().prepare(settings, log, turn_id)
+
+
+async def _first_message(log: ConversationLog) -> Event | None:
+    events = await log.events(log.outline.live_positions(log.length))
+    return next((e for e in events if e.author == "user" and text_of(e.content).strip()), None)
 
 
 async def _last_turn(log: ConversationLog) -> TurnRow | None:

@@ -24,7 +24,12 @@ from filrouge.store.sizes import Scales, Size, weight_of
 from filrouge.store.slow_store import SlowStore
 from filrouge.store.stopping import stop_turn, turn_holder
 from filrouge.store.tasks import AnyLoopLock, uninterrupted
-from filrouge.store.titles import ConversationSummary, find_conversations, rename_conversation
+from filrouge.store.titles import (
+    ConversationSummary,
+    drop_title_from,
+    find_conversations,
+    rename_conversation,
+)
 from filrouge.store.tracing import traced
 
 __all__ = [
@@ -52,6 +57,7 @@ __all__ = [
     "Write",
     "address_of",
     "dependants_of",
+    "drop_title_from",
     "find_conversations",
     "rename_conversation",
     "scope_of",

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from google.adk.events import Event
+
 from filrouge.errors import InvalidInput
 from filrouge.events.values import check_name
 from filrouge.events.words import words_of
 from filrouge.store.admin.searching import search_messages
-from filrouge.store.appending import TITLE_LENGTH
+from filrouge.store.appending import TITLE_LENGTH, title_of
 from filrouge.store.database import SEQ_MASK, Address, Database
 from filrouge.store.engine import not_found
 from filrouge.store.queries.listing import check_limit
@@ -38,6 +40,17 @@ async def rename_conversation(store: Store, address: Address, title: str) -> Non
         )
     if not renamed:
         raise not_found(address)
+
+
+async def drop_title_from(store: Store, address: Address, message: Event) -> None:
+    """If the title is the start of this message, let the next message give another."""
+    async with engine_of(store).db.transaction() as tx:
+        await tx.execute(
+            "UPDATE filrouge_sessions SET title = NULL"
+            " WHERE app_name = ? AND user_id = ? AND session_id = ? AND title = ?",
+            *address,
+            title_of(message),
+        )
 
 
 async def find_conversations(
