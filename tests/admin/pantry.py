@@ -93,7 +93,7 @@ async def dump(url):
     """Every row of the store's own tables and of the pantry's."""
     async with Store(url) as store, PANTRY.transaction(store, read_only=True) as tx:
         ours = ["sessions", "events", "keys", "key_log", "receipts", "turns", "usage", "leases"]
-        tables = [f"filrouge_{name}" for name in ours] + list(PANTRY.tables)
+        tables = [f"filrouge_{name}" for name in (*ours, "values")] + list(PANTRY.tables)
         return {
             table: sorted(await tx.fetch(f"SELECT * FROM {table}"), key=repr) for table in tables
         }

@@ -73,7 +73,7 @@ async def test_erasure_leaves_no_row_of_the_user_and_all_of_the_others(db_url):
     assert report == ALICE | {
         "conversations": 2,
         "user_keys": 1,
-        "app_keys_kept": [],
+        "app_keys_kept": ["app:last"],
         "deleted_rows": {"pantry_notes": 1},
         "anonymised_rows": {"pantry_orders": 1},
     }

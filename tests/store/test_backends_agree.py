@@ -22,6 +22,8 @@ from filrouge.store.database import (
     TurnRow,
     Write,
 )
+from filrouge.store.large_values import add_large_values
+from filrouge.store.lazy_state import StoredKey
 from filrouge.store.service import engine_of
 from tests.support.agents import IDS, agent, event, talk
 
@@ -31,7 +33,9 @@ SESSIONS = ["a", "B", "é"]
 KEYS = [prefix + name for prefix in ("", "user:", "app:") for name in ("cart", "Total", "_été")]
 WORDS = ["thé", "Tea", "teapot", "poids", "42", "4", "l'œuf", "東京都", "or", "NEAR", "a:b", "чай"]
 VALUES = [None, 0, 1.5, "é\\\"'", "\0", [1, {"a": None}], 2**70]
+VALUES += [[f"é {n}" for n in range(size)] for size in (300, 310, 320)]  # stored as patches
 TABLES = ["sessions", "events", "keys", "key_log", "leases", "receipts", "turns", "usage"]
+TABLES += ["values"]
 
 
 @pytest.fixture
@@ -123,6 +127,7 @@ async def test_changes_have_the_same_outcomes_and_leave_the_same_rows(stores, se
     rng, (sqlite, postgres), statuses = random.Random(seed), stores, set()
     for step in range(500):
         change = await a_change(rng, engine_of(sqlite).db, step)
+        add_large_values(change, dict.fromkeys(KEYS, StoredKey(1, json.dumps(VALUES[-3]))))
         for _ in range(rng.choice([1, 1, 1, 2])):  # as after a dropped connection
             outcome = await outcome_of(sqlite, change)
             assert await outcome_of(postgres, change) == outcome, (step, change)

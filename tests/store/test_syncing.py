@@ -32,9 +32,9 @@ def watch_sqlite(monkeypatch):
     """Each change, with whether the transaction that applies it will be synced."""
     applied, apply = [], sqlite_commit.apply
 
-    def watched(db, change):
+    def watched(db, change, alive):
         applied.append((change, db.execute("PRAGMA synchronous").fetchone()[0] == FULL))
-        return apply(db, change)
+        return apply(db, change, alive)
 
     monkeypatch.setattr(sqlite_commit, "apply", watched)
     return applied

@@ -94,7 +94,7 @@ def _tell(report: dict[str, Any]) -> None:
     for table, count in report["anonymised_rows"].items():
         say(f"  Anonymised {counted(count, f'{table} row')}.")
     for key in report["app_keys_kept"]:
-        say(f"  {key} is shared, and keeps the value that this user wrote.", "yellow")
+        say(f"  {key} is shared, and may still hold what this user wrote.", "yellow")
 
 
 @command.command()

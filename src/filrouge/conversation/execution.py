@@ -29,7 +29,7 @@ from filrouge.conversation.unfinished import BY_USER, Ending, without_superseded
 from filrouge.errors import StoreUnavailable, TurnTimeout
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
-from filrouge.store import ConversationLog, traced, uninterrupted
+from filrouge.store import ConversationLog, traced, uninterrupted, working_for
 
 # How long a stopped turn may take to tidy up before its caller hears of the timeout.
 GRACE_SECONDS = 0.25
@@ -121,7 +121,8 @@ class Execution:
     async def within(self, timeout_seconds: float | None) -> Turn:
         check_timeout(timeout_seconds)
         stop = self._stop_requested = asyncio.get_running_loop().create_future()
-        task = self._in_background(self._traced_turn(timeout_seconds))
+        with working_for(*self.settings.address[:2]):
+            task = self._in_background(self._traced_turn(timeout_seconds))
         ending = _CANCELLED
         try:
             await asyncio.wait([task, stop], timeout=timeout_seconds, return_when="FIRST_COMPLETED")

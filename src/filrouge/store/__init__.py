@@ -14,13 +14,15 @@ from filrouge.store.database import (
     Write,
     scope_of,
 )
+from filrouge.store.in_flight import working_for
+from filrouge.store.large_values import weight_of
 from filrouge.store.lazy_state import ABSENT, LazyState, StoredKey
 from filrouge.store.leases import Lease
 from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
 from filrouge.store.service import Store, address_of, dependants_of
 from filrouge.store.session import StoredSession
-from filrouge.store.sizes import Scales, Size, weight_of
+from filrouge.store.sizes import Scales, Size
 from filrouge.store.slow_store import SlowStore
 from filrouge.store.stopping import stop_turn, turn_holder
 from filrouge.store.tasks import AnyLoopLock, uninterrupted
@@ -66,4 +68,5 @@ __all__ = [
     "turn_holder",
     "uninterrupted",
     "weight_of",
+    "working_for",
 ]

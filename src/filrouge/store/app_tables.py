@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
-import json
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 
 from filrouge.errors import ConfigurationError, InvalidInput
 from filrouge.store.database import Database, Dialect, Row, Transaction
+from filrouge.store.in_flight import current_work, refuse_if_erased
 from filrouge.store.migrations import refuse_newer
+from filrouge.store.queries.schemas import Declaration, declare, extend_description
 from filrouge.store.service import Store, engine_of
 
 _VERSION = "SELECT version FROM filrouge_schemas WHERE name = ?"
@@ -34,10 +35,13 @@ class AppTables:
     migrations: Sequence[Sequence[str | Mapping[str, str]]]
     tables: Sequence[str] = ()
     user_rows: Sequence[UserRows] = ()
+    _declaration: Declaration = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier():
             raise ConfigurationError(f"A schema's name must be an identifier, not {self.name!r}.")
+        user_rows = {rows.table: rows.anonymise for rows in self.user_rows}
+        object.__setattr__(self, "_declaration", declare(self.name, self.tables, user_rows))
 
     @contextlib.asynccontextmanager
     async def transaction(
@@ -45,15 +49,19 @@ class AppTables:
     ) -> AsyncIterator[Transaction]:
         async with (await self._migrated(store)).transaction(read_only=read_only) as tx:
             yield _CheckedTransaction(tx)
+            for work in () if read_only else current_work():
+                await refuse_if_erased(tx, work)
 
     async def fetch(self, store: Store, sql: str, *args: object) -> list[Row]:
         return await (await self._migrated(store)).fetch(sql, *_storable(args))
 
     async def _migrated(self, store: Store) -> Database:
         engine = engine_of(store)
-        if (self.name, len(self.migrations)) not in engine.migrated:
+        mark = self.name, len(self.migrations), self._declaration.text
+        if mark not in engine.migrated:
             await self._migrate(engine.db)
-            engine.migrated.add((self.name, len(self.migrations)))
+            await extend_description(engine.db, self._declaration)
+            engine.migrated.add(mark)
         return engine.db
 
     def _version_in(self, rows: list[Row]) -> int:
@@ -64,7 +72,6 @@ class AppTables:
     async def _migrate(self, db: Database) -> None:
         if self._version_in(await db.fetch(_VERSION, self.name)) == len(self.migrations):
             return
-        description = {"tables": list(self.tables), "user_rows": list(map(asdict, self.user_rows))}
         async with db.transaction() as tx:
             # Writing the row first makes other workers wait here, then see our version.
             await tx.execute(
@@ -79,7 +86,7 @@ class AppTables:
             await tx.execute(
                 "UPDATE filrouge_schemas SET version = ?, description = ? WHERE name = ?",
                 len(self.migrations),
-                json.dumps(description),
+                self._declaration.text,
                 self.name,
             )
 

@@ -12,6 +12,7 @@ from filrouge.events.values import check_name, encode_event
 from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
 from filrouge.store.engine import Engine, repeats
+from filrouge.store.large_values import body_with_references
 from filrouge.store.lazy_state import ABSENT
 from filrouge.store.session import Cursor, ShownReceipts, StoredSession
 
@@ -25,7 +26,9 @@ class _Prepared(NamedTuple):
     event: Event
     shown: Event  # the event with its delta in stored form
     decoded: Event
+    body: str  # whole, whereas the row's may only name its large values
     row: NewEvent
+    stored: Writes  # those that its receipts have applied
     writes: Writes  # those still to be applied
     receipts: Sequence[str]
 
@@ -51,7 +54,9 @@ def _prepare(cursor: Cursor, event: Event) -> _Prepared:
         show_writes(shown, writes)
     body, decoded = encode_event(shown)
     fresh = {key: text for key, text in writes.items() if (key, text) not in stored.items()}
-    return _Prepared(event, shown, decoded, event_row(event, body), fresh, receipts)
+    row = event_row(event, body_with_references(shown, writes) or body)
+    applied = {key: text for key, text in writes.items() if key not in fresh}
+    return _Prepared(event, shown, decoded, body, row, applied, fresh, receipts)
 
 
 async def _outline_after(engine: Engine, cursor: Cursor, events: Sequence[Event]) -> Outline:
@@ -128,10 +133,16 @@ async def _append_new(
         cursor.outline, cursor.turn, session.last_update_time = change.marks or "{}", None, updated
         for item in batch:
             cursor.seq += 1
-            engine.cache.add(cursor.token, cursor.seq, item.row.body, item.decoded)
+            engine.cache.add(cursor.token, cursor.seq, item.body, item.decoded)
             _show_in_session(session, item)
 
-    outcome = await engine.commit(session, change, then=advance)
+    shown = [  # a receipt's values are kept already, unless it is of format 1
+        Write(key, text)
+        for item in batch
+        for key, text in item.stored.items()
+        if text != cursor.kept.get(key)
+    ]
+    outcome = await engine.commit(session, change, shown=shown, then=advance)
     return None if repeats(change, outcome) else outcome.detail
 
 

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 MAX_BYTES = 128 * 2**20
 _COPY_BYTES = 10_000  # a decoded event and its witness, beside their text
 _CONTAINER_BYTES = 400
+_DROPPED_TOKENS = 10_000
 _SCALARS = frozenset({type(None), str, int, float, bool})
 
 
@@ -65,12 +66,16 @@ class EventCache:
         self.max_bytes = max_bytes
         self.size = 0
         self._sessions: OrderedDict[int, dict[int, _Entry]] = OrderedDict()
+        # Deleted conversations, which a read in flight must not bring back.
+        self._dropped: OrderedDict[int, None] = OrderedDict()
         self._lock = threading.Lock()
 
     def add(self, token: int, seq: int, body: str, decoded: Event | None = None) -> Event:
         """Remember a stored event, and lend it."""
         event = decoded or Event.model_validate_json(body)
         with self._lock:
+            if token in self._dropped:
+                return event
             entries = self._sessions.setdefault(token, {})
             if seq not in entries:
                 entries[seq] = _Entry(body)
@@ -125,6 +130,9 @@ class EventCache:
 
     def drop(self, token: int) -> None:
         with self._lock:
+            self._dropped[token] = None
+            if len(self._dropped) > _DROPPED_TOKENS:
+                self._dropped.popitem(last=False)
             self.size -= sum(entry.size for entry in self._sessions.pop(token, {}).values())
 
     def clear(self) -> None:

@@ -1,5 +1,7 @@
 """The small interface that each backend implements."""
 
+import functools
+import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -20,6 +22,13 @@ NEWEST_MATCHES = 180
 
 def event_row_id(sid: int, seq: int) -> int:
     return sid << SEQ_BITS | seq
+
+
+@functools.lru_cache(maxsize=4096)
+def lock_id(*names: str) -> int:
+    """The number of one of PostgreSQL's advisory locks."""
+    digest = hashlib.blake2b("\0".join(("filrouge", *names)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 class Scope(IntEnum):
@@ -60,6 +69,18 @@ class Write(NamedTuple):
     agent: str | None = None
     tool: str | None = None
     seq: int | None = None  # of the event that carries it; else the session's latest
+    digest: str | None = None  # of a large value, which the key log then only names
+
+
+class LargeValue(NamedTuple):
+    """A value for `filrouge_values`. The patch is used if the key's last row there is `base`."""
+
+    key: str
+    digest: str
+    text: str
+    base: str | None
+    patch: str | None
+    seq: int | None
 
 
 class NewEvent(NamedTuple):
@@ -118,6 +139,8 @@ class Change:
     title: str | None = None
     reads: dict[str, int] = field(default_factory=dict)  # each key must still have this version
     writes: Sequence[Write] = ()
+    large: Sequence[LargeValue] = ()  # those of the writes, and of the events' references
+    began: float | None = None  # by `time.monotonic`: the user must not have been erased since
     fences: dict[str, int] = field(default_factory=dict)  # holder to the leases it must still have
     claim: Claim | None = None
     release: Sequence[str] = ()
@@ -138,8 +161,8 @@ Status = Literal[
 class Outcome:
     """What became of a `Change`.
 
-    `detail` by status: `duplicate`, event id to position; `fenced`, the holder; `conflict` and
-    `blocked`, the key; `queued`, the holders ahead, in order.
+    `detail` by status: `missing`, "erased" if the user was; `duplicate`, event id to position;
+    `fenced`, the holder; `conflict` and `blocked`, the key; `queued`, the holders ahead, in order.
 
     `keys` holds (key, version, value, writer); a key that the change wrote comes without its value.
     """

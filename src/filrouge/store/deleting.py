@@ -18,6 +18,6 @@ async def delete_session(tx: Transaction, address: Address) -> int | None:
     await tx.execute("DELETE FROM filrouge_events WHERE id BETWEEN ? AND ?", *bounds)
     for table in ("turns", "receipts"):
         await tx.execute(f"DELETE FROM filrouge_{table} WHERE sid = ?", sid)
-    for table in ("keys", "key_log"):
+    for table in ("keys", "key_log", "values"):
         await tx.execute(f"DELETE FROM filrouge_{table} WHERE {_SCOPE}", *address)
     return int(rows[0]["token"])

@@ -12,7 +12,7 @@ from google.adk.events import Event
 
 from filrouge.errors import StateConflict, StoreUnavailable
 from filrouge.events.deltas import writes_in
-from filrouge.store import loading
+from filrouge.store import in_flight, large_values, loading
 from filrouge.store.cache import EventCache
 from filrouge.store.database import (
     SEQ_MASK,
@@ -55,7 +55,7 @@ class Engine:
         self.cache = EventCache()
         self.dependants: list[Dependant] = []
         self.key_cache = KeyCache()
-        self.migrated: set[tuple[str, int]] = set()  # applications' own schemas
+        self.migrated: set[tuple[str, int, str]] = set()  # applications' own schemas
 
     async def create(
         self,
@@ -83,7 +83,11 @@ class Engine:
 
     async def load(self, address: Address) -> StoredSession | None:
         """The session with its state, and no events yet."""
-        return await loading.load(self.db, self.key_cache, address)
+        epoch = self.key_cache.epoch
+        session = await loading.load(self.db, self.key_cache, address)
+        if 0 < epoch < self.key_cache.epoch:  # another process may have erased a user
+            self.cache.clear()
+        return session
 
     async def events(self, cursor: Cursor, seqs: Sequence[int] | None = None) -> list[Event]:
         """The events at these positions, in ascending order; all of them by default."""
@@ -101,9 +105,13 @@ class Engine:
                 ["SELECT id, body FROM filrouge_events WHERE id BETWEEN ? AND ?"]
                 * (len(bounds) // 2)
             )
-            for row in await self.db.fetch(query, *bounds):
+            rows = await self.db.fetch(query, *bounds)
+            bodies = await large_values.whole_bodies(
+                self.db, cursor.address, [row["body"] for row in rows]
+            )
+            for row, body in zip(rows, bodies, strict=True):
                 seq = row["id"] & SEQ_MASK
-                events[missing.pop(seq)] = self.cache.add(cursor.token, seq, row["body"])
+                events[missing.pop(seq)] = self.cache.add(cursor.token, seq, body)
         if missing:
             raise not_found(cursor.address)  # deleted while we were reading it
         return events
@@ -114,6 +122,7 @@ class Engine:
         change: Change,
         *,
         held: Lease | None = None,
+        shown: Iterable[Write] = (),
         then: Callable[[Outcome], None] | None = None,
     ) -> Outcome:
         """Send a change with the session's fence, and refresh the session's state.
@@ -128,6 +137,8 @@ class Engine:
                 "The store failed during a tool's commit. The next turn will know if it landed."
             )
         change.token = cursor.token
+        change.began = in_flight.began(cursor.address) if change.create else None
+        large_values.add_large_values(change, cursor.keys, shown)
         while True:
             lease = held
             try:
@@ -140,7 +151,7 @@ class Engine:
                 if lease:
                     await self.leases.release(lease)
             if outcome.status == "missing":
-                raise not_found(cursor.address)
+                raise in_flight.erased() if outcome.detail else not_found(cursor.address)
             if outcome.status == "stale":
                 raise StaleSessionError(
                     "The session has newer events than this copy of it. Load it again."
@@ -186,6 +197,8 @@ class Engine:
         cursor.absorb(
             session.state, outcome.keys, {w.key: w.value for w in change.writes if landed}
         )
+        if landed:
+            cursor.kept.update((value.key, value.text) for value in change.large)
         if landed and lease:
             self.leases.forget(lease)
         if then:
@@ -199,11 +212,12 @@ class Engine:
             if (session := await self.load(address)) is None:
                 raise not_found(address)
             token = session.cursor.token
-        status = "fenced"
+        status, began = "fenced", in_flight.began(address)
         while status == "fenced":
             lease = await self.leases.acquire(address, [write.key for write in writes])
             try:
-                change = Change(address, token, writes=writes, fences=lease.fence)
+                change = Change(address, token, writes=writes, fences=lease.fence, began=began)
+                large_values.add_large_values(change, {})
                 status = (await self.db.commit(change)).status
             finally:
                 await self.leases.release(lease)

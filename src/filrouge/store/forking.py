@@ -8,22 +8,55 @@ from google.adk.events import Event
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import Writes
 from filrouge.events.outline import Outline
-from filrouge.store.database import SEQ_BITS, Address, Database, Scope, event_row_id
+from filrouge.store.database import (
+    SEQ_BITS,
+    SEQ_MASK,
+    Address,
+    Database,
+    Row,
+    Scope,
+    Transaction,
+    event_row_id,
+    scope_of,
+)
 from filrouge.store.engine import new_token
+from filrouge.store.in_flight import Work, refuse_if_erased
+from filrouge.store.large_values import references_in, whole_bodies, whole_log
 from filrouge.store.session import Cursor
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 
 
-async def session_keys_before(db: Database, address: Address, position: int) -> Writes:
-    rows = await db.fetch(
-        f"SELECT key, value FROM filrouge_key_log WHERE {_SCOPE} AND (key, version) IN"
+async def _last_entries(tx: Transaction, address: Address, position: int) -> list[Row]:
+    return await whole_log(
+        tx,
+        f"SELECT * FROM filrouge_key_log WHERE {_SCOPE} AND (key, version) IN"
         f" (SELECT key, max(version) FROM filrouge_key_log WHERE {_SCOPE} AND seq < ?"
         " GROUP BY key)",
         *address,
         *address,
         position,
     )
+
+
+async def _own_shared_values(tx: Transaction, source: Address, sid: int) -> None:
+    """Put them in the copied events, as they would otherwise go when the first user is erased."""
+    query = "SELECT id, body FROM filrouge_events WHERE id BETWEEN ? AND ?"
+    rows = [
+        row
+        for row in await tx.fetch(query, event_row_id(sid, 0), event_row_id(sid, SEQ_MASK))
+        if any(scope_of(key) is not Scope.SESSION for key in references_in(row["body"])[0])
+    ]
+    bodies = await whole_bodies(tx, source, [row["body"] for row in rows])
+    await tx.execute_many(
+        "UPDATE filrouge_events SET body = ? WHERE id = ?",
+        [(body, row["id"]) for row, body in zip(rows, bodies, strict=True)],
+    )
+
+
+async def session_keys_before(db: Database, address: Address, position: int) -> Writes:
+    async with db.transaction(read_only=True) as tx:
+        rows = await _last_entries(tx, address, position)
     return {row["key"]: row["value"] for row in rows}
 
 
@@ -72,12 +105,18 @@ async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: A
             start,
         )
         await tx.execute(
-            "INSERT INTO filrouge_keys SELECT app_name, user_id, session_id, key, version,"
-            f" coalesce(tool, agent), value FROM filrouge_key_log AS entry WHERE {_SCOPE}"
-            f" AND version = (SELECT max(version) FROM filrouge_key_log WHERE {_SCOPE}"
-            " AND key = entry.key)",
-            *target,
-            *target,
+            "INSERT INTO filrouge_values SELECT app_name, ?, ?, key, number, chain, weight, digest,"
+            f" ?, seq, body FROM filrouge_values WHERE {_SCOPE} AND seq < ?",
+            *(user, name, user),
+            *cursor.address,
+            start,
+        )
+        await tx.execute_many(
+            "INSERT INTO filrouge_keys VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (*target, row["key"], row["version"], row["tool"] or row["agent"], row["value"])
+                for row in await _last_entries(tx, target, start)
+            ],
         )
         if user != cursor.address.user_id:  # each conversation is its own user
             await tx.execute(
@@ -86,3 +125,5 @@ async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: A
                 user,
                 *cursor.address.scope(Scope.USER),
             )
+            await _own_shared_values(tx, cursor.address, sid)
+        await refuse_if_erased(tx, Work(*cursor.address[:2], cursor.loaded))

@@ -20,8 +20,9 @@ _KEY_BYTES = 300
 Origin = tuple[int, int]
 
 
-async def start_new_epoch(tx: Transaction) -> None:
-    await tx.execute("UPDATE filrouge_epoch SET number = number + 1")
+async def start_new_epoch(tx: Transaction) -> int:
+    (row,) = await tx.fetch("UPDATE filrouge_epoch SET number = number + 1 RETURNING number")
+    return int(row["number"])
 
 
 def _size(stored: StoredKey | None) -> int:
@@ -58,7 +59,7 @@ class KeyCache:
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self.max_bytes = max_bytes
-        self.size = 0
+        self.size = self.epoch = 0
         self._scopes: OrderedDict[Address, ScopeKeys] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -68,13 +69,15 @@ class KeyCache:
     def put(self, owner: Address, scope: ScopeKeys) -> None:
         with self._lock:
             self.size -= self._scopes.pop(owner, NO_KEYS).size
-            if SMALLEST_BYTES <= scope.size <= self.max_bytes:
+            if SMALLEST_BYTES <= scope.size <= self.max_bytes and scope.origin[0] >= self.epoch:
                 self._scopes[owner] = scope
                 self.size += scope.size
             while self.size > self.max_bytes:
                 self.size -= self._scopes.popitem(last=False)[1].size
 
-    def clear(self) -> None:
+    def clear(self, epoch: int = 0) -> None:
+        """From now on, keep nothing that was read before `epoch`."""
         with self._lock:
+            self.epoch = epoch
             self._scopes.clear()
             self.size = 0

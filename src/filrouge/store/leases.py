@@ -9,8 +9,9 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 
-from filrouge.errors import StoreUnavailable
+from filrouge.errors import ConfigurationError, StoreUnavailable
 from filrouge.store.database import Address, Change, Claim, Database, Outcome
+from filrouge.store.in_flight import began, erased
 from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
 
@@ -25,13 +26,14 @@ logger = logging.getLogger("filrouge")
 class Lease:
     """A claim on some keys, or on a conversation's turn. It is held once it is `granted`."""
 
-    def __init__(self, address: Address, names: Iterable[str]) -> None:
+    def __init__(self, address: Address, names: Iterable[str], owner: str) -> None:
         self.address = address
         self.names = tuple(sorted(set(names)))
-        self.holder = secrets.token_hex(8)
+        self.holder = f"{owner}-{secrets.token_hex(8)}"
         self.loop = asyncio.get_running_loop()
         self.since = time.monotonic()
         self.ended: concurrent.futures.Future[None] = concurrent.futures.Future()
+        self.ended.set_running_or_notify_cancel()  # so that no waiter can cancel it
         self.granted: Outcome | None = None
 
     @property
@@ -45,6 +47,7 @@ class Leases:
     def __init__(self, db: Database, seconds: float) -> None:
         self._db = db
         self.seconds = seconds
+        self._owner = secrets.token_hex(4)  # starts the name of each of its holders
         self._live: dict[str, Lease] = {}
         self._lock = threading.Lock()
         self._renewer: tuple[threading.Thread, threading.Event] | None = None
@@ -58,9 +61,9 @@ class Leases:
         seen: Sequence[int] | None = None,
     ) -> Lease:
         """Take all the names at once. Without `wait`, `granted` is None if one of them is taken."""
-        lease = Lease(address, names)
+        lease = Lease(address, names, self._owner)
         claim = Claim(lease.holder, lease.names, self.seconds, wait)
-        change = Change(address, claim=claim, seen=seen, durable=False)
+        change = Change(address, claim=claim, seen=seen, began=began(address), durable=False)
         self._keep_alive(lease)
         try:
             outcome = await uninterrupted(self._db.commit(change))
@@ -68,7 +71,7 @@ class Leases:
                 with traced("filrouge.lease_wait") as span:
                     span.set_attribute("filrouge.lease.names", lease.names)
                     outcome = await self._wait(change, outcome)
-        except StoreUnavailable:
+        except (StoreUnavailable, ConfigurationError):
             self.forget(lease)
             raise
         except BaseException:
@@ -76,6 +79,9 @@ class Leases:
             raise
         if outcome.status == "ok":
             lease.granted = outcome
+        elif outcome.status == "missing":
+            await self.release(lease)
+            raise erased()
         else:
             self.forget(lease)
         return lease
@@ -89,7 +95,10 @@ class Leases:
             neighbours = [lease for holder in ahead if (lease := self._live.get(holder))]
             if neighbours:  # it will tell us, so the database need not be asked
                 ended = asyncio.wrap_future(neighbours[-1].ended)
-                await asyncio.wait([ended], timeout=self.seconds / 2)
+                try:
+                    await asyncio.wait([ended], timeout=self.seconds / 2)
+                finally:
+                    ended.cancel()  # this loop may have closed by the time it ends
             else:  # LISTEN does not pass through a pooler: poll, slower the further back we are
                 pause = len(ahead) * (0.002 + (time.monotonic() - moved) / 8)
                 await asyncio.sleep(min(pause, SLOWEST_POLL_SECONDS))
@@ -101,7 +110,7 @@ class Leases:
         if lease.holder in self._live:
             change = Change(lease.address, release=[lease.holder], durable=False)
             try:
-                with contextlib.suppress(StoreUnavailable):
+                with contextlib.suppress(StoreUnavailable, ConfigurationError):
                     await uninterrupted(self._db.commit(change))
             finally:
                 self.forget(lease)

@@ -33,6 +33,8 @@ async def load(db: Database, cache: KeyCache, address: Address) -> StoredSession
         if found is None:
             cache.put(address, NO_KEYS)
             return None
+        if found["epoch"] > cache.epoch:
+            cache.clear(found["epoch"])
         origins = [(found["epoch"], found["token"] if s is Scope.SESSION else 0) for s in Scope]
         outdated = [s for s in Scope if known[s].version and known[s].origin != origins[s]]
         if not outdated:

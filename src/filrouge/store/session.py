@@ -1,6 +1,7 @@
 """A loaded session, and what the store must remember about it between appends."""
 
 import copy
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -36,6 +37,9 @@ class Cursor:
     seen: list[int] = field(default_factory=lambda: [0, 0, 0], compare=False)
     receipts: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     appending: AnyLoopLock = field(default_factory=AnyLoopLock, compare=False)
+    loaded: float = field(default_factory=time.monotonic, compare=False)
+    # For each key, the last large value that this copy has had the store keep.
+    kept: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     in_doubt: bool = field(default=False, compare=False)  # a call may have committed unseen
     # What rides along with the next commits, so that a turn makes no commit just for it.
     lease: Lease | None = field(default=None, compare=False)

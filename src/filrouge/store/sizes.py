@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from filrouge.events.values import check_name
 from filrouge.store.database import Address, Database, scope_of
+from filrouge.store.large_values import MARK_BYTES, MARKS, named_weight
 from filrouge.store.service import Store, engine_of
 
-# Decoded, `[{},{},…]` takes twenty times its length. So each of these marks counts for more.
-_MARKS, _MARK_BYTES = "{[,", 32
 _ROW_BYTES = 200
 _BATCH = 200
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
@@ -28,19 +27,16 @@ class Size(NamedTuple):
         return self.events + self.writes
 
 
-def weight_of(text: bytes) -> int:
-    """What JSON counts for: about the memory that it takes once decoded."""
-    return len(text) + _MARK_BYTES * sum(map(text.count, _MARKS.encode()))
-
-
 def _weight(db: Database, column: str) -> str:
-    """`weight_of` in SQL, for one row."""
+    """`weight_of` in SQL, for one row and the large values that it names."""
     bare = text = f"coalesce({column}, '')"
-    for mark in _MARKS:
+    for mark in MARKS:
         bare = f"replace({bare}, '{mark}', '')"
     length = "length(CAST({} AS BLOB))" if db.dialect == "sqlite" else "octet_length({})"
     whole, marks = length.format(text), f"{length.format(text)} - {length.format(bare)}"
-    return f"{_ROW_BYTES} + {whole} + {_MARK_BYTES} * CAST({marks} AS BIGINT)"
+    return (
+        f"{_ROW_BYTES} + {whole} + {MARK_BYTES} * CAST({marks} AS BIGINT) + {named_weight(column)}"
+    )
 
 
 class Scales:

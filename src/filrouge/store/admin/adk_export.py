@@ -96,7 +96,7 @@ class _Export:
             "app_name, user_id, id, state, create_time, update_time",
             [(app, user, session, state, self._time(row["created"]), self._time(row["updated"]))],
         )
-        events = await stored_events(self._tx, row["sid"])
+        events = await stored_events(self._tx, row)
         await self._insert(
             "events",
             "app_name, user_id, session_id, id, invocation_id, timestamp, event_data",

@@ -12,7 +12,7 @@ from filrouge.store.service import Store, engine_of
 # Not the leases, whose holders are connected to the source. A trigger fills the search index.
 TABLES = [
     f"filrouge_{name}"
-    for name in ("sessions", "events", "keys", "key_log", "receipts", "turns", "usage")
+    for name in ("sessions", "events", "keys", "key_log", "values", "receipts", "turns", "usage")
 ]
 _LAST_VERSION = (
     "(SELECT coalesce(max(version), 1) FROM (SELECT version FROM filrouge_keys"

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import functools
-import hashlib
 import itertools
 import json
 import math
@@ -15,6 +14,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
+from filrouge.store.backends.open_transactions import inside_transaction
 from filrouge.store.backends.postgres_pool import (
     PASSING,
     REFUSED,
@@ -36,8 +36,10 @@ from filrouge.store.database import (
     Scope,
     Transaction,
     event_row_id,
+    lock_id,
     scope_of,
 )
+from filrouge.store.in_flight import erasure_lock, fingerprint
 from filrouge.store.migrations import FORMAT_VERSION, refuse_newer, scripts_after
 
 T = TypeVar("T")
@@ -69,12 +71,6 @@ _FIRST_AND_LAST = f"""
 """
 
 
-@functools.lru_cache(maxsize=4096)
-def lock_id(*names: str) -> int:
-    digest = hashlib.blake2b("\0".join(("filrouge", *names)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
-
-
 @functools.lru_cache(maxsize=1024)
 def _numbered(sql: str) -> str:
     numbers = itertools.count(1)
@@ -87,11 +83,15 @@ def _payload(change: Change, attempt: str | None) -> str:
     def place(key: str) -> tuple[str, ...]:
         return (*address.scope(scope_of(key))[1:], key)
 
-    exclusive = {scope_of(write.key) for write in change.writes}
+    exclusive = {scope_of(item[0]) for item in (*change.writes, *change.large)}
     exclusive.update(map(scope_of, claim.names if claim else ()), [Scope.SESSION])
     scopes = sorted(exclusive.union(map(scope_of, change.reads)))
+    locks = [(lock_id(*address.scope(scope)), scope in exclusive) for scope in scopes]
+    if change.began and not claim:
+        locks.insert(0, (erasure_lock(*address[:2]), False))
     fields: dict[str, Any] = {
-        "locks": [(lock_id(*address.scope(scope)), scope in exclusive) for scope in scopes],
+        "locks": locks,
+        "began": change.began and (fingerprint(*address[:2]), time.monotonic() - change.began),
         "format": FORMAT_VERSION,
         "token": change.token,
         "create": change.create or None,
@@ -104,6 +104,7 @@ def _payload(change: Change, attempt: str | None) -> str:
         "title": change.title,
         "reads": [(*place(key), version) for key, version in change.reads.items()] or None,
         "writes": [(*place(write.key), *write[1:]) for write in change.writes] or None,
+        "large": [(*place(value.key), *value[1:]) for value in change.large] or None,
         "fences": [*change.fences.items(), *([(attempt, 0)] if attempt else ())] or None,
         "holders": list(change.fences),
         "claim": claim and (claim.holder, list(map(place, claim.names)), *claim[2:]),
@@ -271,7 +272,8 @@ class PostgresDatabase:
         advice = ""
         try:
             try:
-                yield _Transaction(connection)
+                with inside_transaction(self._pools, writes=not read_only):
+                    yield _Transaction(connection)
             except Exception:
                 with contextlib.suppress(*PASSING):
                     await connection.execute("ROLLBACK")

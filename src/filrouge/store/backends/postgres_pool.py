@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncGenerator
 
 from filrouge.errors import MissingExtra
+from filrouge.store.backends.open_transactions import enclosing
 from filrouge.store.backends.postgres_url import PostgresUrl
 
 try:
@@ -124,6 +125,9 @@ class Pools:
                 self._pools.pop(old, None)
             pool = self._pools[loop] = _Pool(self._url.pool_size)
             await anext(pool.lifetime)
+        # Every connection may be in a transaction that waits for a call like this one.
+        if pool.free.locked() and enclosing(self):
+            return await self._connect()
         await pool.free.acquire()
         try:
             while pool.idle and pool.idle[-1].is_closed():
@@ -136,7 +140,9 @@ class Pools:
         return connection
 
     def give_back(self, connection: Connection, *, broken: bool = False) -> None:
-        pool = self._owners.pop(connection)
+        if (pool := self._owners.pop(connection, None)) is None:
+            connection.terminate()
+            return
         if broken or pool.closed or connection.is_closed() or connection.is_in_transaction():
             connection.terminate()
         else:

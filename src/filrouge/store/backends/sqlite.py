@@ -14,8 +14,10 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Literal, TypeVar
 
-from filrouge.errors import StoreUnavailable
+from filrouge.errors import ConfigurationError, StoreUnavailable
 from filrouge.store.backends import sqlite_commit, sqlite_file
+from filrouge.store.backends.open_transactions import enclosing, inside_transaction
+from filrouge.store.backends.sqlite_heartbeat import Heartbeats
 from filrouge.store.database import (
     NEWEST_MATCHES,
     OLDEST_MATCHES,
@@ -31,6 +33,7 @@ from filrouge.store.database import (
 T = TypeVar("T")
 READERS = 4
 MAX_BATCH = 256
+GRACE_SECONDS = 0.5  # a task that a transaction started may not be one that it waits for
 
 _MATCHES = "SELECT rowid FROM filrouge_search(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid"
 _FIRST_AND_LAST = f"""
@@ -198,6 +201,8 @@ class SqliteDatabase:
         self.path = path
         self._workers: _Workers | None = None
         self._starting = threading.Lock()
+        self._heartbeats = Heartbeats(path)
+        self._place = path.resolve() if path else object()
 
     async def _open(self) -> _Workers:
         with self._starting:
@@ -211,11 +216,38 @@ class SqliteDatabase:
             workers.opened = True
         return workers
 
+    async def _writer(self) -> Jobs:
+        """Inside a transaction that has the writer, waiting for it would freeze the whole store."""
+        deadline = time.monotonic() + GRACE_SECONDS
+        while any(each.writes or not self.path for each in enclosing(self._place)):
+            if time.monotonic() > deadline:
+                raise ConfigurationError(
+                    "The store was called inside Schema.transaction, which holds SQLite's only"
+                    " writer. Move that call, or the @atomic helper, out of the block."
+                )
+            await asyncio.sleep(0.005)
+        return (await self._open()).writes
+
+    async def _read(self, work: Callable[[Connection], T]) -> asyncio.Future[T]:
+        if not self.path:
+            return _submit(await self._writer(), work)
+        jobs = (await self._open()).reads
+        if not enclosing(self._place):
+            return _submit(jobs, work)
+        # Every reader may be lent to a transaction that waits for a read like this one.
+        jobs = queue.SimpleQueue()
+        result = _submit(jobs, work)
+        jobs.put(None)
+        _Worker(jobs, self.path, writer=False)
+        return result
+
     async def on_writer(self, work: Callable[[Connection], T], kind: Kind = "alone") -> T:
-        return await _submit((await self._open()).writes, work, kind)
+        return await _submit(await self._writer(), work, kind)
 
     async def commit(self, change: Change) -> Outcome:
-        work = functools.partial(sqlite_commit.apply, change=change)
+        work = functools.partial(
+            sqlite_commit.apply, change=change, alive=self._heartbeats.is_alive
+        )
         return await self.on_writer(work, "durable" if change.durable else "volatile")
 
     async def renew(self, holders: Sequence[str], seconds: float) -> None:
@@ -223,7 +255,13 @@ class SqliteDatabase:
             rows = [(time.time() + seconds, holder) for holder in holders]
             db.executemany("UPDATE filrouge_leases SET expires = ? WHERE holder = ?", rows)
 
-        await self.on_writer(extend, "volatile")
+        renewal = _submit(await self._writer(), extend, "volatile")
+        if (await asyncio.wait([renewal], timeout=seconds / 8))[0]:
+            self._heartbeats.stop()
+        while not renewal.done():
+            self._heartbeats.beat(holders[0], seconds)
+            await asyncio.wait([renewal], timeout=seconds / 4)
+        renewal.result()
 
     async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
         def search(db: Connection) -> list[list[int]]:
@@ -234,20 +272,23 @@ class SqliteDatabase:
         return await _submit((await self._open()).reads, search)
 
     async def fetch(self, sql: str, *args: object) -> list[Row]:
-        return await _submit((await self._open()).reads, lambda db: _rows(db, sql, args))
+        return await (await self._read(lambda db: _rows(db, sql, args)))
 
     @contextlib.asynccontextmanager
     async def transaction(self, *, read_only: bool = False) -> AsyncIterator[Transaction]:
-        workers = await self._open()
         transaction = _Transaction(self.path)
         begin = "BEGIN" if read_only else "BEGIN IMMEDIATE"
-        serving = _submit(workers.reads if read_only else workers.writes, transaction.serve)
+        if read_only:
+            serving = await self._read(transaction.serve)
+        else:
+            serving = _submit(await self._writer(), transaction.serve)
         begun = _submit(transaction.steps, lambda db: sqlite_file.when_unlocked(db, begin).rowcount)
         try:
             either: list[asyncio.Future[Any]] = [serving, begun]  # `serving` fails if opening does
             done, _ = await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()
-            yield transaction
+            with inside_transaction(self._place, writes=not read_only):
+                yield transaction
             await transaction.execute("COMMIT")
         finally:
             transaction.steps.put(None)
@@ -255,8 +296,11 @@ class SqliteDatabase:
             begun.cancel()
 
     async def close(self) -> None:
+        if enclosing(self._place) and self._workers:
+            await self._writer()
         with self._starting:
             workers, self._workers = self._workers, None
+        self._heartbeats.stop()
         if workers:
             await asyncio.to_thread(self._stop)
             await asyncio.to_thread(workers.threads[0].join)

@@ -4,6 +4,7 @@
 """
 
 import time
+from collections.abc import Callable
 from sqlite3 import Connection
 
 from filrouge.store.database import (
@@ -11,10 +12,14 @@ from filrouge.store.database import (
     Address,
     Change,
     Claim,
+    LargeValue,
     Outcome,
     event_row_id,
     scope_of,
 )
+from filrouge.store.in_flight import fingerprint, wall_time
+
+_LINK_CHARACTERS = 250  # what a row of filrouge_values costs, beside its body
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 _FRESH_KEYS = " UNION ALL ".join(
@@ -23,9 +28,14 @@ _FRESH_KEYS = " UNION ALL ".join(
 )
 
 
-def apply(db: Connection, change: Change) -> Outcome:
+IsAlive = Callable[[str], bool]  # whether a holder lives, although its lease looks expired
+
+
+def apply(db: Connection, change: Change, alive: IsAlive) -> Outcome:
     sid = last_seq = 0
     outcome = None
+    if change.began and _was_erased(db, change.address, change.began):
+        return Outcome("missing", "erased")
     if change.token is not None:
         row = db.execute(
             f"SELECT sid, last_seq, token FROM filrouge_sessions WHERE {_SCOPE}", change.address
@@ -37,7 +47,7 @@ def apply(db: Connection, change: Change) -> Outcome:
             return Outcome("missing")
         elif row:
             return Outcome("exists")
-    outcome = outcome or _refusal(db, change, sid, last_seq)
+    outcome = outcome or _refusal(db, change, sid, last_seq, alive)
     if outcome is None:
         sid = _write(db, change, sid, last_seq)
         outcome = Outcome("ok")
@@ -51,11 +61,18 @@ def apply(db: Connection, change: Change) -> Outcome:
     return outcome
 
 
+def _was_erased(db: Connection, address: Address, began: float) -> bool:
+    query = "SELECT 1 FROM filrouge_erasures WHERE who = ? AND erased > ?"
+    return bool(db.execute(query, (fingerprint(*address[:2]), wall_time(began))).fetchone())
+
+
 def _place(address: Address, key: str) -> tuple[str, ...]:
     return (*address.scope(scope_of(key)), key)
 
 
-def _refusal(db: Connection, change: Change, sid: int, last_seq: int) -> Outcome | None:
+def _refusal(
+    db: Connection, change: Change, sid: int, last_seq: int, alive: IsAlive
+) -> Outcome | None:
     if change.events:
         stored = {
             event.event_id: row[0] & SEQ_MASK
@@ -85,9 +102,9 @@ def _refusal(db: Connection, change: Change, sid: int, last_seq: int) -> Outcome
         query = f"SELECT holder FROM filrouge_leases WHERE {_SCOPE} AND name = ?"
         holders = [row[0] for row in db.execute(query, place)]
         held_by_others = holders and change.fences.keys().isdisjoint(holders)
-        if held_by_others and _evict_expired(db, place) < len(holders):
+        if held_by_others and _evict_expired(db, place, alive) < len(holders):
             return Outcome("blocked", write.key)
-    if change.claim and (ahead := _enqueue(db, change.address, change.claim)):
+    if change.claim and (ahead := _enqueue(db, change.address, change.claim, alive)):
         return Outcome("queued", ahead)
     return None
 
@@ -101,23 +118,23 @@ def _release(db: Connection, holder: str) -> None:
     db.execute("DELETE FROM filrouge_leases WHERE holder = ?", (holder,))
 
 
-def _evict_expired(db: Connection, place: tuple[str, ...], but: str = "") -> int:
-    return db.execute(
-        f"DELETE FROM filrouge_leases WHERE {_SCOPE} AND name = ? AND expires < ? AND holder <> ?",
-        (*place, time.time(), but),
-    ).rowcount
+def _evict_expired(db: Connection, place: tuple[str, ...], alive: IsAlive, but: str = "") -> int:
+    queue = f"filrouge_leases WHERE {_SCOPE} AND name = ?"
+    expired = db.execute(f"SELECT holder FROM {queue} AND expires < ?", (*place, time.time()))
+    dead = [(*place, holder) for (holder,) in expired if holder != but and not alive(holder)]
+    db.executemany(f"DELETE FROM {queue} AND holder = ?", dead)
+    return len(dead)
 
 
-def _enqueue(db: Connection, address: Address, claim: Claim) -> list[str]:
+def _enqueue(db: Connection, address: Address, claim: Claim, alive: IsAlive) -> list[str]:
     """Join the queue of every name with one ticket, so that no two claims can deadlock."""
     places = [_place(address, name) for name in claim.names]
     query = f"SELECT ticket, holder, expires FROM filrouge_leases WHERE {_SCOPE} AND name = ?"
     queue = [row for place in places for row in db.execute(query, place)]
     now = time.time()
-    if any(expires < now and holder != claim.holder for _, holder, expires in queue):
-        for place in places:
-            _evict_expired(db, place, but=claim.holder)
-        return _enqueue(db, address, claim)
+    has_expired = any(expires < now and holder != claim.holder for _, holder, expires in queue)
+    if has_expired and sum(_evict_expired(db, place, alive, claim.holder) for place in places):
+        return _enqueue(db, address, claim, alive)
     tickets = [ticket for ticket, holder, _ in queue if holder == claim.holder]
     if len(tickets) == len(places):
         return [holder for ticket, holder, _ in sorted(queue) if ticket < tickets[0]]
@@ -142,6 +159,8 @@ def _write(db: Connection, change: Change, sid: int, last_seq: int) -> int:
             (*change.address, change.token, *[change.updated] * 3),
         )
         sid = created.lastrowid or 0
+    for value in change.large:
+        _keep(db, change.address, value, last_seq)
     if change.writes:
         _write_keys(db, change, last_seq)
     for seq, event in enumerate(change.events, last_seq + 1):
@@ -179,9 +198,29 @@ def _write(db: Connection, change: Change, sid: int, last_seq: int) -> int:
     return sid
 
 
+def _keep(db: Connection, address: Address, value: LargeValue, last_seq: int) -> None:
+    """A chain ends when its patches outweigh the value, which bounds the work of reading it."""
+    place = _place(address, value.key)
+    number, chain, weight, digest, kept_by = db.execute(
+        "SELECT number, chain, weight, digest, kept_by FROM filrouge_values"
+        f" WHERE {_SCOPE} AND key = ? ORDER BY number DESC LIMIT 1",
+        place,
+    ).fetchone() or (0, 0, 0, "", "")
+    if (digest, kept_by) == (value.digest, address.user_id):
+        return
+    body, weight = value.patch, weight + len(value.patch or "") + _LINK_CHARACTERS
+    if digest != value.base or weight >= len(value.text):
+        body, chain, weight = value.text, number + 1, 0
+    origin = address.user_id, value.seq or last_seq
+    db.execute(
+        "INSERT INTO filrouge_values VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*place, number + 1, chain, weight, value.digest, *origin, body),
+    )
+
+
 def _write_keys(db: Connection, change: Change, last_seq: int) -> None:
     (version,) = db.execute("SELECT last_value FROM filrouge_versions").fetchone()
-    for key, value, agent, tool, seq in change.writes:
+    for key, value, agent, tool, seq, digest in change.writes:
         place = _place(change.address, key)
         query = f"SELECT value FROM filrouge_keys WHERE {_SCOPE} AND key = ?"
         if (db.execute(query, place).fetchone() or (None,))[0] == value:
@@ -196,7 +235,7 @@ def _write_keys(db: Connection, change: Change, last_seq: int) -> None:
         origin = (time.time(), *change.address[1:], seq or last_seq, agent, tool)
         db.execute(
             "INSERT INTO filrouge_key_log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*place, version, *origin, value),
+            (*place, version, *origin, f"#{digest}" if digest else value),
         )
     db.execute("UPDATE filrouge_versions SET last_value = ?", (version,))
 

@@ -28,6 +28,8 @@ DECLARE
     item JSONB;
     clock DOUBLE PRECISION;
     s RECORD;
+    link RECORD;
+    logged TEXT;
     the_sid BIGINT := 0;
     the_seq BIGINT := 0;
     status TEXT := 'ok';
@@ -44,7 +46,7 @@ BEGIN
     IF c ? 'volatile' THEN
         PERFORM set_config('synchronous_commit', 'off', true);
     END IF;
-    -- One lock for each scope, always in the order app, user, session.
+    -- One lock for each scope, always in the order app, user, session, after the erasure's.
     FOR i IN 0 .. jsonb_array_length(c -> 'locks') - 1 LOOP
         item := c -> 'locks' -> i;
         IF (item ->> 1)::boolean THEN
@@ -57,6 +59,13 @@ BEGIN
 
     <<steps>>
     BEGIN
+        IF c ? 'began' THEN
+            PERFORM FROM filrouge_erasures WHERE filrouge_erasures.who = (c -> 'began' ->> 0)::bigint
+                AND erased > extract(epoch FROM statement_timestamp()) - (c -> 'began' ->> 1)::float8;
+            IF FOUND THEN
+                RETURN json_build_array('missing', 'erased');
+            END IF;
+        END IF;
         IF c ? 'token' THEN
             SELECT sid, token, last_seq INTO s FROM filrouge_sessions
             WHERE app_name = app AND user_id = usr AND session_id = ses FOR NO KEY UPDATE;
@@ -176,6 +185,28 @@ BEGIN
             FROM CAST(c ->> 'updated' AS float8) AS t RETURNING sid INTO the_sid;
         END IF;
 
+        -- [user, session, key, digest, text, base, patch, seq]
+        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'large'), 0) - 1 LOOP
+            item := c -> 'large' -> i;
+            SELECT v.number, chain, digest, kept_by,
+                weight + length(item ->> 6) + 250 AS weight INTO link
+            FROM filrouge_values AS v WHERE app_name = app
+                AND user_id = item ->> 0 AND session_id = item ->> 1 AND key = item ->> 2
+            ORDER BY v.number DESC LIMIT 1;
+            CONTINUE WHEN link.digest = item ->> 3 AND link.kept_by = usr;
+            number := coalesce(link.number, 0) + 1;
+            IF link.digest = item ->> 5 AND link.weight < length(item ->> 4) THEN
+                logged := item ->> 6;
+            ELSE
+                logged := item ->> 4;
+                link.chain := number;
+                link.weight := 0;
+            END IF;
+            INSERT INTO filrouge_values VALUES (app, item ->> 0, item ->> 1, item ->> 2, number,
+                link.chain, link.weight, item ->> 3, usr,
+                coalesce((item ->> 7)::bigint, the_seq), logged);
+        END LOOP;
+
         FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'writes'), 0) - 1 LOOP
             item := c -> 'writes' -> i;
             written := written || (item ->> 2);
@@ -191,7 +222,7 @@ BEGIN
                 value = excluded.value;
             INSERT INTO filrouge_key_log VALUES (app, item ->> 0, item ->> 1, item ->> 2, number,
                 clock, usr, ses, coalesce((item ->> 6)::bigint, the_seq), item ->> 4, item ->> 5,
-                item ->> 3);
+                coalesce('#' || (item ->> 7), item ->> 3));
         END LOOP;
 
         FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'events'), 0) - 1 LOOP

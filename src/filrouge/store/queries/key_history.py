@@ -6,6 +6,7 @@ from typing import Any
 
 from filrouge.events.values import check_key, check_name, decode_value
 from filrouge.store.database import Address, Database, Row, Scope, scope_of
+from filrouge.store.large_values import whole_log
 from filrouge.store.queries.filters import bytewise, narrowed
 
 
@@ -64,14 +65,17 @@ async def key_history(
     shared = "".join(f" AND {column} = ''" for column in Address._fields[scope + 1 :])
     query = f"SELECT * FROM filrouge_key_log WHERE {where}{shared} AND key = ?"
     order = f"version, written, {bytewise('session_id', db.dialect)}"  # a fork repeats versions
-    return changes_in(await db.fetch(f"{query} ORDER BY {order}", *args, key))
+    async with db.transaction(read_only=True) as tx:
+        return changes_in(await whole_log(tx, f"{query} ORDER BY {order}", *args, key))
 
 
 async def latest_changes(db: Database, address: Address, key: str, limit: int) -> list[KeyChange]:
-    rows = await db.fetch(
-        "SELECT * FROM filrouge_key_log WHERE app_name = ? AND user_id = ? AND session_id = ?"
-        " AND key = ? ORDER BY version DESC LIMIT ?",
-        *address.scope(scope_of(check_name("key", key))),
-        *(key, limit + 1),  # one more, for what the first overwrote
-    )
+    async with db.transaction(read_only=True) as tx:
+        rows = await whole_log(
+            tx,
+            "SELECT * FROM filrouge_key_log WHERE app_name = ? AND user_id = ? AND session_id = ?"
+            " AND key = ? ORDER BY version DESC LIMIT ?",
+            *address.scope(scope_of(check_name("key", key))),
+            *(key, limit + 1),  # one more, for what the first overwrote
+        )
     return changes_in(reversed(rows))[-limit:]
