@@ -22,7 +22,7 @@ from google.adk.workflow import node as as_node
 from google.genai import types
 
 from filrouge import InvalidInput
-from filrouge.adk import commands, nodes, redaction, requests
+from filrouge.adk import commands, contexts, nodes, redaction, requests
 from filrouge.adk import internals as adk
 from filrouge.adk.drafting import Drafter, draft
 from filrouge.adk.model_errors import raised_by_model
@@ -111,18 +111,22 @@ async def test_a_steered_runner_takes_our_session_and_our_agent():
     runner = adk.SteeredRunner(agent=root, app_name="app", session_service=InMemorySessionService())
     runner.session = await runner.session_service.create_session(**IDS)
     runner.steer = lambda session, route: route(session).sub_agents[0]
+    runner.on_answered = lambda: None
     await run(runner)
     assert [event.author for event in runner.session.events] == ["user", "other"]
 
 
 async def test_a_contexts_state_is_a_view_of_values_that_can_be_replaced():
     def tool(tool_context: ToolContext):
-        before = dict(adk.behind_state(tool_context))
-        adk.put_behind_state(tool_context, {"n": 2})
-        return {"before": before, "after": tool_context.state["n"]}
+        before, view = dict(contexts.behind_state(tool_context)), {"n": [2]}
+        contexts.enter_view(tool_context, view)
+        tool_context.state["n"].append(3)
+        delta = dict(tool_context.actions.state_delta)
+        contexts.leave_view(tool_context)
+        return {"saw": [before, view, delta, tool_context.state["n"]]}
 
     events = await run(await plain_runner(agent(call("tool"), tools=[tool]), n=1))
-    assert events[1].get_function_responses()[0].response == {"before": {"n": 1}, "after": 2}
+    assert events[1].get_function_responses()[0].response["saw"] == [{"n": 1}, {"n": [2, 3]}, {}, 1]
 
 
 async def test_a_rewind_saves_a_files_earlier_version_again():

@@ -8,7 +8,7 @@ from google.adk.events import Event, EventActions
 
 from filrouge import Key, atomic
 from filrouge.check import check_agent
-from filrouge.check.code import effects_of
+from filrouge.state.effects import effects_of
 
 NAME = "city"
 CITY = Key("city", str, default="")

@@ -13,6 +13,7 @@ from tests.support.agents import Gate, agent, interrupt, results, talk
 
 
 def pay(amount: int, tool_context: ToolContext):
+    tool_context.state.get("cart")
     tool_context.state["user:paid"] = tool_context.state.get("user:paid", 0) + amount
     return {"paid": amount}
 

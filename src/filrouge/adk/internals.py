@@ -48,14 +48,6 @@ def invocation_of(context: ReadonlyContext) -> InvocationContext:
     return context._invocation_context
 
 
-def behind_state(context: Context) -> dict[str, Any]:
-    return context.state._value
-
-
-def put_behind_state(context: Context, values: dict[str, Any]) -> None:
-    context.state._value = values
-
-
 def nodes_in(root: BaseNode) -> Iterator[BaseNode]:
     return _walk_static_nodes(root)
 
@@ -78,6 +70,11 @@ def takes_context(tool: FunctionTool) -> bool:
         return True
 
 
+def runs_in_thread(tool: FunctionTool) -> bool:
+    is_async = _sync_runner.is_async_callable(tool._spec.unwrapped_func)
+    return not is_async and _sync_runner._SYNC_CALLABLE_RUNNER.get() is not None
+
+
 def runs_other_nodes(tool: BaseTool) -> bool:
     """Whether the tool only wraps agents or nodes, which emit events of their own."""
     if isinstance(tool, FunctionTool):
@@ -93,7 +90,7 @@ def rebind_node_arguments(context: Context, arguments: dict[str, Any]) -> dict[s
     return arguments
 
 
-def sync_functions_run_by(runner: SyncRunner) -> contextlib.AbstractContextManager[None]:
+def sync_functions_run_by(runner: SyncRunner | None) -> contextlib.AbstractContextManager[None]:
     return _sync_runner.use_sync_callable_runner(runner)
 
 

@@ -11,8 +11,8 @@ from google.adk.tools.function_tool import FunctionTool
 from rapidfuzz.distance import Indel
 
 from filrouge.adk.nodes import find_context_parameter
-from filrouge.check.source import ANY
 from filrouge.check.walk import KEY_NAME, Facts, Read
+from filrouge.state.source import ANY
 
 _SCOPES = ("user", "app", "temp")
 _SCOPE_SYNONYMS = {"application": "app:", "global": "app:", "temporary": "temp:", "session": ""}

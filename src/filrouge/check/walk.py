@@ -15,8 +15,8 @@ from google.adk.workflow import BaseNode, Workflow
 
 from filrouge.adk.nodes import find_context_parameter, function_of, worker_of
 from filrouge.check import graph, structure
-from filrouge.check.code import Effects, effects_of
-from filrouge.check.source import ANY
+from filrouge.state.effects import Effects, effects_of
+from filrouge.state.source import ANY
 
 # What ADK replaces in an instruction: not `${x}` or `\{x}`.
 _PLACEHOLDER = re.compile(r"(?<![$\\{]){+([^{}]*)}+")

@@ -55,6 +55,8 @@ class AnswerInput(TurnInput):
         self._answer = answer if isinstance(answer, Verdict) else storable("response", answer)
 
     async def replay(self, log: ConversationLog) -> Turn | None:
+        if self._request_id not in log.outline.call_ids():
+            await log.load_older_requests()
         outline, request_id = log.outline, self._request_id
         call_id = outline.call_ids().get(request_id, request_id)
         if request := outline.requests.get(call_id):

@@ -80,6 +80,8 @@ class MessageInput(TurnInput):
     async def replay(self, log: ConversationLog) -> Turn | None:
         earlier = await latest_attempt(log, self.message_id)
         self.is_retry = earlier is not None
+        if self.answered_calls:
+            await log.load_older_requests()
         return earlier if earlier and is_done(earlier) else None
 
     async def prepare(self, settings: Settings, log: ConversationLog, turn_id: str) -> None:

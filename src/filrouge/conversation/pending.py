@@ -137,6 +137,7 @@ def pending_in(events: Iterable[Event]) -> list[Pending]:
 
 
 async def pending_now(log: ConversationLog) -> list[Pending]:
+    await log.load_older_requests()
     outline = log.outline
     events = await log.events(sorted({request["seq"] for request in outline.requests.values()}))
     void = {request_id for event in events for request_id in void_requests(log, event)}

@@ -25,6 +25,7 @@ from filrouge.conversation.confirming import Confirmations
 from filrouge.conversation.endings import Endings
 from filrouge.conversation.routing import agent_with_floor
 from filrouge.conversation.settings import Settings
+from filrouge.state import StateGuard
 from filrouge.state.threads import in_thread
 from filrouge.store import ConversationLog
 
@@ -94,7 +95,8 @@ async def run_agent(
         run_config=config,
     )
     own_pool = config.tool_thread_pool_config is not None
-    with contextlib.nullcontext() if own_pool else sync_functions_run_by(in_thread):
+    threads = in_thread if isinstance(guard, StateGuard) and guard.tool_threads else None
+    with contextlib.nullcontext() if own_pool else sync_functions_run_by(threads):
         async with contextlib.aclosing(events):
             async for event in events:
                 endings.streamed.add(event)

@@ -13,11 +13,13 @@ from google.adk.events import Event
 from pydantic_core import from_json, to_json
 
 from filrouge.events.deltas import OUR_NAME
+from filrouge.events.repeats import Repeats, signature_of
 
 CONFIRMATION = "adk_request_confirmation"
 MAX_SUMMARIES = 200
 MAX_SPEAKERS = 8
 MAX_ANSWERED = 20
+MAX_REQUESTS = 32
 
 
 def changes_only_state(event: Event) -> bool:
@@ -65,7 +67,7 @@ def pending_id(call_id: str, name: str | None, invocation: str) -> str:
 
 
 @dataclass
-class Outline:
+class Outline(Repeats):
     """A conversation's open calls and requests, speakers, summaries and rewound ranges."""
 
     invocation: str | None = None
@@ -75,8 +77,10 @@ class Outline:
     rewound: list[list[int]] = field(default_factory=list)  # first and last positions
     # Calls with no response yet: id to [name, invocation, author, branch, isolation scope].
     calls: dict[str, list[Any]] = field(default_factory=dict)
-    # Calls that wait for the user: id to {"seq", "name", "invocation", "resumes"}.
+    # Calls that wait for the user: id to {"seq", "name", "invocation", "resumes", "signature"}.
     requests: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Only the latest are listed. The position of the oldest that is left out; 0 if none is.
+    older_requests: int = 0
     # The ranges of positions of each invocation that made a request or began a task.
     paused: dict[str, list[list[int]]] = field(default_factory=dict)
 
@@ -89,7 +93,18 @@ class Outline:
 
     @classmethod
     def of(cls, events: Sequence[Event]) -> "Outline":
-        """Rebuild the outline from all of a conversation's events."""
+        """Build the outline from all of a conversation's events."""
+        return cls._with_all_requests(events, 0).bounded()
+
+    def rebuilt(self, events: Sequence[Event], length: int) -> "Outline":
+        """With every open request. This outline is that of the first `length` of the `events`."""
+        # A fork has the events of requests that are not open in it.
+        listed = (request["seq"] for request in self.requests.values())
+        oldest = self.older_requests or min(listed, default=length + 1)
+        return self._with_all_requests(events, oldest)
+
+    @classmethod
+    def _with_all_requests(cls, events: Sequence[Event], oldest: int) -> "Outline":
         outline = cls(rewound=_rewound_ranges(events))
         for seq, event in enumerate(events, 1):
             if outline.is_live(seq):
@@ -97,7 +112,24 @@ class Outline:
             elif event.author == "user":  # a rewind does not take an answer back
                 for response in event.get_function_responses():
                     outline.requests.pop(response.id or "", None)
+        outline.requests = {i: r for i, r in outline.requests.items() if r["seq"] >= oldest}
         return outline
+
+    def bounded(self) -> "Outline":
+        """Leave out the oldest requests, so that storing it with each event has a fixed cost."""
+        if len(self.requests) > MAX_REQUESTS:
+            by_age = sorted(self.requests.items(), key=lambda item: item[1]["seq"])
+            self.older_requests = self.older_requests or by_age[0][1]["seq"]
+            self.requests = dict(by_age[-MAX_REQUESTS:])
+            self._forget_old_answers()
+        return self
+
+    def needs_rebuilding(self, event: Event) -> bool:
+        """Whether the event is a rewind, or may answer a request that is left out."""
+        answers = event.get_function_responses() if self.older_requests else ()
+        return bool(event.actions.rewind_before_invocation_id) or any(
+            event.author == "user" and answer.id not in self.requests for answer in answers
+        )
 
     def is_live(self, seq: int) -> bool:
         return not any(first <= seq <= last for first, last in self.rewound)
@@ -123,8 +155,10 @@ class Outline:
             return
         if starts_turn(event, self.invocation):
             self.turn_start = seq
+            self.running = {i: name for i, name in self.running.items() if i in self.calls}
         self.invocation = event.invocation_id
         self._note_speaker(event)
+        self.note_attempts(event)
         self._note_calls(seq, event)
         if event.isolation_scope and event.invocation_id not in self.paused:
             self.paused[event.invocation_id] = [[self.turn_start, seq]]
@@ -160,6 +194,9 @@ class Outline:
                 "invocation": event.invocation_id,
                 "resumes": [original["id"], original.get("name"), *origin] if resumes else None,
             }
+            if resumes:
+                signature = signature_of(original.get("name"), original.get("args"))
+                self.requests[call.id]["signature"] = signature
             self.paused.setdefault(event.invocation_id, [[self.turn_start, seq]])
             for enclosing in [known for known in self.calls if known in (event.branch or "")]:
                 del self.calls[enclosing]
@@ -168,6 +205,7 @@ class Outline:
             if event.author == "user" and (request := self.requests.pop(response.id or "", None)):
                 if request["resumes"]:
                     self.calls[request["resumes"][0]] = request["resumes"][1:]
+                    self.running[request["resumes"][0]] = request.get("signature", "")
                 self._forget_old_answers()
 
     def _forget_old_answers(self) -> None:

@@ -24,6 +24,7 @@ MAX_VALUE_BYTES = 32 * 2**20
 MAX_EVENT_BYTES = 96 * 2**20
 
 _CONTAINERS = (dict, list, tuple)
+_JSON_TYPES = {str, int, float, bool, type(None), dict, list}
 _SCALARS = (str, int, float, type(None))
 _DELTAS = {
     "state_delta",
@@ -147,6 +148,25 @@ def encode_value(key: str, value: object) -> str:
     return text
 
 
+def is_plain(value: object) -> bool:
+    """Whether it is made of JSON's own types only, and so reads back as it is."""
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        kinds = set(map(type, level))
+        if not kinds <= _JSON_TYPES or kinds.isdisjoint(_CONTAINERS):
+            return kinds <= _JSON_TYPES
+        below: list[object] = []
+        for item in level:
+            if type(item) is list:
+                below += item
+            elif type(item) is dict:
+                if not set(map(type, item)) <= {str}:
+                    return False
+                below += item.values()
+        level = below
+    return False
+
+
 def decode_value(text: str | None) -> Any:
     return None if text is None else json.loads(text)
 
@@ -162,16 +182,16 @@ def _body_of(event: Event) -> tuple[str, Event]:
     return body.decode(), Event.model_validate_json(body)
 
 
-def encode_event(event: Event) -> tuple[str, Event]:
+def encode_event(event: Event, *, mend: bool = False) -> tuple[str, Event]:
     """Return the stored text and what it reads back as: what cannot be read is not written.
 
-    A tool has already run by now, so a result that cannot be stored is mended in `event`.
+    With `mend`, a tool's result that cannot be stored is changed in `event`, and not refused.
     """
     try:
         try:
             return _body_of(event)
         except (ValueError, RecursionError):
-            if event.author == "user" or not event.get_function_responses():
+            if not mend or event.author == "user" or not event.get_function_responses():
                 raise
         mend_results(event)
         return _body_of(event)

@@ -1,8 +1,6 @@
 """An approval is for the state that the user was shown. If that has changed, it is void."""
 
-import hashlib
 from collections.abc import Collection, Iterator
-from typing import Any, TypedDict
 
 from google.adk.agents import Context
 from google.adk.events import Event
@@ -12,33 +10,8 @@ from google.genai import types
 from filrouge.adk.internals import is_node_confirmation
 from filrouge.events.deltas import add_notes, notes_of
 from filrouge.events.outline import CONFIRMATION, original_call
-from filrouge.events.values import is_temp
+from filrouge.state.coverage import Coverage, ShownState, shown_state, voiding_key
 from filrouge.store import ConversationLog
-
-
-class ShownState(TypedDict):
-    """The keys that an approval covers, as they were when it was asked for."""
-
-    keys: list[str] | None  # None for all session and user: keys
-    digests: dict[str, str]
-
-
-def shown_state(log: ConversationLog, keys: Collection[str] | None) -> ShownState:
-    names = [k for k in log.keys if not k.startswith("app:")] if keys is None else keys
-    texts = ((key, log.keys[key].text) for key in names if key in log.keys)
-    return {
-        "keys": None if keys is None else [key for key in keys if not is_temp(key)],
-        "digests": {
-            key: hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
-            for key, text in texts
-            if text is not None
-        },
-    }
-
-
-def changed_key(log: ConversationLog, then: ShownState) -> str | None:
-    before, now = then["digests"], shown_state(log, then["keys"])["digests"]
-    return next((key for key in before | now if before.get(key) != now.get(key)), None)
 
 
 def subject_of(context: Context) -> str:
@@ -55,10 +28,16 @@ def requests_in(event: Event) -> Iterator[tuple[types.FunctionCall, str]]:
             yield call, event.node_info.path
 
 
-def note_shown_states(log: ConversationLog, event: Event, shown: dict[str, ShownState]) -> None:
+def note_shown_states(log: ConversationLog, event: Event, calls: dict[str, Coverage]) -> None:
     """Store with each request what it covers, so that the check survives a restart."""
-    if subjects := [subject for _, subject in requests_in(event)]:
-        covers = {name: shown.pop(name, shown_state(log, None)) for name in subjects}
+    covers = {}
+    for request, subject in requests_in(event):
+        if subject in calls:
+            asked = original_call(request.args) or (request.args or {}).get("payload") or {}
+            covers[subject] = calls.pop(subject).shown(log, asked.get("args") or {})
+        else:  # a function node, before which no hook runs
+            covers[subject] = shown_state(log.keys, None)
+    if covers:
         add_notes(event, covers=covers)
 
 
@@ -77,21 +56,13 @@ def approved_state(context: Context) -> ShownState | None:
     return approved or next(reversed(covers.values()), None)
 
 
-def void_result(key: str) -> dict[str, Any]:
-    return {
-        "error": f"The approval is void: {key!r} has changed since it was requested. "
-        "Nothing was done. Show the user the current state and ask again.",
-        "code": "approval_void",
-    }
-
-
 def void_requests(log: ConversationLog, event: Event) -> dict[str | None, str]:
     """The event's requests that are void by now, each with a key that has changed."""
     covers = notes_of(event).get("covers", {})
     return {
         call.id: key
         for call, subject in requests_in(event)
-        if subject in covers and (key := changed_key(log, covers[subject])) is not None
+        if subject in covers and (key := voiding_key(log, covers[subject])) is not None
     }
 
 

@@ -1,7 +1,9 @@
 """`@atomic`: these keys are fresh and mine for the call."""
 
+import asyncio
 import functools
 import inspect
+import weakref
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any, TypeVar, cast
 
@@ -13,8 +15,9 @@ from filrouge.errors import ConfigurationError
 from filrouge.events.deltas import DELETE_PREFIX
 from filrouge.events.values import check_key
 from filrouge.state import approvals
+from filrouge.state.coverage import voiding_key
 from filrouge.state.key import Key
-from filrouge.state.run import run_of
+from filrouge.state.run import Run, run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.transaction import Transaction, current_transaction
 
@@ -60,22 +63,30 @@ def _wrap(function: Callable[..., Any], keys: tuple[str, ...]) -> Callable[..., 
             return [item async for item in function(*args, **kwargs)]
         if inspect.iscoroutinefunction(function):
             return await function(*args, **kwargs)
-        if inspect.isgeneratorfunction(function):
-            return await in_thread(lambda: list(function(*args, **kwargs)), {})
-        result = await in_thread(lambda: function(*args, **kwargs), {})
+
+        @functools.wraps(function)
+        def call() -> Any:
+            result = function(*args, **kwargs)
+            return list(result) if inspect.isgeneratorfunction(function) else result
+
+        caller = current_transaction()
+        result = await in_thread(call, {}) if caller and caller.run.tool_threads else call()
         return await result if inspect.isawaitable(result) else result
 
     async def asynchronous(*args: Any, **kwargs: Any) -> Any:
         if context := _own_context(name, (*args, *kwargs.values())):
             return await _as_transaction(context, name, keys, body, args, kwargs)
-        if (caller := current_transaction()) and caller.keys is None:
-            await caller.hold(keys)
+        if caller := current_transaction():
+            await _hold_from_any_loop(caller, keys)
         return await body(args, kwargs)
 
     def synchronous(*args: Any, **kwargs: Any) -> Any:
         if context := _own_context(name, (*args, *kwargs.values())):
             # ADK awaits what a callback or a node returns, if it can be awaited.
-            return _as_transaction(context, name, keys, body, args, kwargs)
+            work = functools.partial(_as_transaction, context, name, keys, body, args, kwargs)
+            return _to_be_awaited(run_of(context.session), name, work)
+        if (caller := current_transaction()) and not all(map(caller.holds, keys)):
+            _hold_from_thread(caller, name, keys)
         return function(*args, **kwargs)
 
     async def generator(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
@@ -86,6 +97,35 @@ def _wrap(function: Callable[..., Any], keys: tuple[str, ...]) -> Callable[..., 
     if inspect.isasyncgenfunction(function) or inspect.isgeneratorfunction(function):
         return generator
     return asynchronous if inspect.iscoroutinefunction(function) else synchronous
+
+
+async def _hold_from_any_loop(caller: Transaction, keys: tuple[str, ...]) -> None:
+    if asyncio.get_running_loop() is caller.loop:
+        await caller.hold(keys)
+    else:  # a synchronous tool called `asyncio.run`
+        await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(caller.hold(keys), caller.loop))
+
+
+def _hold_from_thread(caller: Transaction, name: str, keys: tuple[str, ...]) -> None:
+    if asyncio._get_running_loop() is caller.loop:
+        missing = ", ".join(repr(key) for key in keys if not caller.holds(key))
+        raise ConfigurationError(
+            f"{name} is synchronous, so it cannot wait for its keys on the event loop. Make it "
+            f"`async def`, or have its caller {caller.name} hold them: @atomic({missing})."
+        )
+    asyncio.run_coroutine_threadsafe(caller.hold(keys), caller.loop).result()
+
+
+def _to_be_awaited(run: Run | None, name: str, work: Callable[[], Awaitable[Any]]) -> Any:
+    """A plain callback or node that calls a synchronous helper gets this, and may drop it."""
+
+    async def awaited() -> Any:
+        dropped.detach()
+        return await work()
+
+    coroutine = awaited()
+    dropped = weakref.finalize(coroutine, setattr, run, "never_awaited", name)
+    return coroutine
 
 
 def _own_context(name: str, arguments: Iterable[object]) -> Context | None:
@@ -121,7 +161,7 @@ async def _as_transaction(
         await transaction.hold(keys)
         if not args and not context.callback_info:
             then = approvals.approved_state(context)
-            if then and (changed := approvals.changed_key(run.log, then)) is not None:
+            if then and (changed := voiding_key(run.log, then)) is not None:
                 raise run.conflict_on(changed)
             kwargs = rebind_node_arguments(context, kwargs)
         result = await body(args, kwargs)

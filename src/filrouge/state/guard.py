@@ -1,5 +1,6 @@
 """`StateGuard`: the ADK plugin that turns tool calls into transactions."""
 
+import functools
 import json
 from typing import Any
 
@@ -11,13 +12,17 @@ from google.adk.tools import BaseTool, FunctionTool
 from google.adk.tools.agent_tool import AgentTool
 from google.genai import types
 
+from filrouge.adk import contexts
 from filrouge.adk import internals as adk
 from filrouge.errors import ConfigurationError, StateConflict
-from filrouge.events.deltas import writes_of
+from filrouge.events.deltas import OUR_NAME, Writes, writes_of
 from filrouge.state import approvals, recovery
+from filrouge.state.coverage import Coverage, changed_keys, voiding_key
 from filrouge.state.decorator import EnclosedState, atomic_keys
+from filrouge.state.effects import effects_of
 from filrouge.state.ordering import wait_for_earlier_calls
 from filrouge.state.receipts import MARKER, Receipt, markers_in, open_receipts, show_receipts
+from filrouge.state.refusals import conflict_result, void_result
 from filrouge.state.run import Conflict, Run, run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.transaction import Transaction, current_transaction, enclose, enclosing_call
@@ -30,10 +35,14 @@ class StateGuard(BasePlugin):
     """The ADK plugin that makes each tool call a transaction on the state.
 
     Put it first in an `App`'s plugins, on a `Store`. `ConversationRunner` does that for you.
+
+    Synchronous tools and nodes run in worker threads. With `tool_threads=False` they run on the
+    event loop, as under plain ADK, and hold up every other turn and the timeout meanwhile.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, tool_threads: bool = True) -> None:
         super().__init__(name="filrouge_state_guard")
+        self.tool_threads = tool_threads
 
     def _attach(self, invocation: InvocationContext) -> Run | None:
         """The run that this invocation starts; None if it is nested in a tool call."""
@@ -41,7 +50,9 @@ class StateGuard(BasePlugin):
         if adk.let_our_errors_through(invocation.plugin_manager).plugins[0] is not self:
             raise ConfigurationError("StateGuard must be the first plugin.")
         if log := ConversationLog.of(service, session):
-            return run_of(session) or Run(log)
+            run = run_of(session) or Run(log)
+            run.tool_threads = self.tool_threads
+            return run
         # AgentTool runs its agent on a private session in memory.
         if current_transaction():
             session.state = EnclosedState(session.state)
@@ -62,6 +73,8 @@ class StateGuard(BasePlugin):
             answered = [part.function_response.id for part in parts if part.function_response]
             if not run.log.is_held:  # under ConversationRunner it has been done
                 await recovery.recover(run.log, answered)
+                if answered:
+                    await run.log.load_older_requests()
             for key in approvals.reject_void_node_approvals(run.log, user_message):
                 run.conflict_on(key)
 
@@ -87,43 +100,66 @@ class StateGuard(BasePlugin):
             return replayed
 
         transaction = None
+        run.coverage[approvals.subject_of(tool_context)] = Coverage(
+            tool, tool_args, tool_context, keys, is_opaque=delegates
+        )
         # Without plugins we cannot see the inner calls, so the whole is one transaction.
         if delegates and not (isinstance(tool, AgentTool) and not tool.include_plugins):
             if tool_context.session is run.session:
                 enclose(tool_context)
         elif uses_state or keys is not None:
-            transaction = Transaction(run, tool_context, tool.name, tool_context.function_call_id)
-            transaction.end_with_task()
-            if keys is not None:
-                adk.run_sync_functions_by_default(in_thread)
-                await transaction.hold(keys)
-
-        if then := approvals.approved_state(tool_context):
-            if (changed := approvals.changed_key(run.log, then)) is not None:
-                run.conflict_on(changed)
-                if transaction:
-                    await transaction.abort()
-                return approvals.void_result(changed)
+            transaction = await self._begin(run, tool, tool_context, keys)
+        if (changed := _check_approval(run, tool_context, transaction)) is not None:
+            run.conflict_on(changed)
             if transaction:
-                for key in then["digests"] if then["keys"] is None else then["keys"]:
-                    transaction.view.reads[key] = run.log.keys.get(key, ABSENT).version
+                await transaction.abort()
+            return void_result(changed)
+        if transaction and not delegates and (call_id := tool_context.function_call_id):
+            repeats = run.log.outline if tool_context.session is run.session else run.inner_repeats
+            contexts.show_call_id(tool_context, repeats.idempotency_key(call_id))
         return None
+
+    async def _begin(
+        self, run: Run, tool: BaseTool, context: Context, keys: tuple[str, ...] | None
+    ) -> Transaction:
+        transaction = Transaction(run, context, tool.name, context.function_call_id)
+        transaction.end_with_task()
+        if keys is not None and self.tool_threads:
+            adk.run_sync_functions_by_default(in_thread)
+        helpers = _keys_of_sync_helpers(tool)
+        if keys is not None or helpers:
+            await transaction.hold((*(keys or ()), *helpers))
+        return transaction
 
     async def after_tool_callback(
         self, *, tool: BaseTool, tool_args: Result, tool_context: Context, result: Result
     ) -> Result | None:
+        contexts.restore_call_id(tool_context)
         if transaction := _transaction_of(tool_context):
             try:
                 await transaction.commit(result)
             except StateConflict as conflict:
-                return {"error": f"{conflict} Call it again to retry.", "code": "state_conflict"}
+                return _refusal(transaction, conflict)
         return None
 
     async def on_tool_error_callback(
         self, *, tool: BaseTool, tool_args: Result, tool_context: Context, error: Exception
-    ) -> None:
+    ) -> Result | None:
+        contexts.restore_call_id(tool_context)
         if transaction := _transaction_of(tool_context):
             await transaction.abort()
+            if transaction.stopped_by and isinstance(error, Exception):  # not a cancellation
+                return _refusal(transaction, transaction.stopped_by)
+        return None
+
+    async def after_run_callback(self, *, invocation_context: InvocationContext) -> None:
+        run = run_of(invocation_context.session)
+        if run and not run.stopped and invocation_context.session is run.session:
+            _refuse_dropped_helper(run)
+            if missed := run.state.missed_by_adk(run.log.keys):  # by the last callback
+                event = Event(invocation_id=invocation_context.invocation_id, author=OUR_NAME)
+                event.actions.state_delta = missed
+                await run.log.append(event)
 
     async def on_event_callback(
         self, *, invocation_context: InvocationContext, event: Event
@@ -137,7 +173,13 @@ class StateGuard(BasePlugin):
                 recovery.put_results_back(run.log, event)
             return
         await _end_tool_node(run, event)
-        approvals.note_shown_states(run.log, event, run.shown_states)
+        approvals.note_shown_states(run.log, event, run.coverage)
+        if not event.error_code:
+            _refuse_dropped_helper(run)
+        if missed := run.state.missed_by_adk(run.log.keys):
+            event.actions.state_delta = missed | event.actions.state_delta
+        if nested:
+            run.inner_repeats.note_attempts(event)
 
         markers, later, checked = (
             markers_in(event.actions.state_delta),
@@ -162,7 +204,9 @@ class StateGuard(BasePlugin):
             # AgentTool would write the delta again when it ends, over whatever came since.
             if later or run.log.has_unsent_usage:
                 receipt = Receipt(later, inside=outer.function_call_id)
-                markers.append(await run.commit(receipt, event.author))
+                given = event.actions.state_delta
+                objects = functools.partial(_given_objects, given)
+                markers.append(await run.commit(receipt, event.author, objects))
             outer.actions.state_delta.update({MARKER + name: True for name in markers})
             show_receipts(run.log, event, (), {})
         elif markers or later.keys() != writes_of(event).keys():
@@ -175,6 +219,52 @@ def _keys_of(tool: BaseTool, context: Context) -> tuple[str, ...] | None:
     functions = getattr(tool, "func", None), *getattr(agent, "canonical_before_tool_callbacks", ())
     declared = [keys for keys in map(atomic_keys, functions) if keys is not None]
     return tuple(key for keys in declared for key in keys) if declared else None
+
+
+def _keys_of_sync_helpers(tool: BaseTool) -> set[str]:
+    """On the event loop, a synchronous @atomic helper cannot wait: its caller does so for it."""
+    if not isinstance(tool, FunctionTool) or adk.runs_in_thread(tool):
+        return set()
+    try:
+        return _helper_keys(tool.func)
+    except TypeError:  # unhashable
+        return set()
+
+
+@functools.lru_cache(maxsize=1024)
+def _helper_keys(function: object) -> set[str]:
+    return effects_of(function).held_by_sync_helpers
+
+
+def _check_approval(run: Run, context: Context, transaction: Transaction | None) -> str | None:
+    """The key that voids the call's approval, if any. Otherwise, watch those that still could."""
+    if (then := approvals.approved_state(context)) is None:
+        return None
+    if (changed := voiding_key(run.log, then)) is None and transaction:
+        covered = then["digests"] if then["keys"] is None else then["keys"]
+        for key in then.get("named", covered):
+            transaction.view.reads[key] = run.log.keys.get(key, ABSENT).version
+        transaction.changed_since_approval = set(changed_keys(run.log, then))
+    return changed
+
+
+def _refusal(transaction: Transaction, conflict: StateConflict) -> Result:
+    if transaction.stopped_by and conflict.key in transaction.changed_since_approval:
+        return void_result(conflict.key, began=True)
+    return conflict_result(transaction.name, conflict)
+
+
+def _refuse_dropped_helper(run: Run) -> None:
+    if name := run.never_awaited:
+        run.never_awaited = None
+        raise ConfigurationError(
+            f"{name} is @atomic, and did not run: a callback or a node that is not @atomic called "
+            "it and dropped the result. Decorate that caller with the same keys, or await the call."
+        )
+
+
+def _given_objects(given: Result, writes: Writes) -> Result:
+    return {key: given[key] for key, text in writes.items() if text is not None and key in given}
 
 
 def _transaction_of(context: Context) -> Transaction | None:

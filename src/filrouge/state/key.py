@@ -9,7 +9,7 @@ from google.adk.agents import Context
 from google.adk.agents.readonly_context import ReadonlyContext
 from pydantic import Secret, SecretBytes, SecretStr, TypeAdapter, ValidationError
 
-from filrouge.adk.internals import behind_state
+from filrouge.adk.contexts import behind_state
 from filrouge.errors import InvalidState
 from filrouge.events.deltas import DELETE_PREFIX
 from filrouge.events.values import check_key, encode_value, is_temp

@@ -64,6 +64,8 @@ def show_receipts(
         stored = {key: text for key, text in stored.items() if key not in left_out}
         add_notes(event, also_wrote=left_out)
     temp = {k: v for k, v in temp_in(event.actions.state_delta).items() if not k.startswith(MARKER)}
+    given = {k: v for k, v in event.actions.state_delta.items() if later.get(k) is not None}
     show_writes(event, stored | later, temp)
+    event.actions.state_delta.update(given)  # their writer may still hold them
     if settled:
         log.settle_with(event, settled, {k: v for k, v in stored.items() if k not in later})

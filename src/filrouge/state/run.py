@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 import itertools
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from google.adk.agents import Context
 from google.adk.agents.readonly_context import ReadonlyContext
@@ -16,9 +16,10 @@ from google.adk.sessions import Session
 from filrouge.adk.internals import invocation_of
 from filrouge.errors import ConfigurationError, InvalidState, StateConflict
 from filrouge.events.deltas import Writes
+from filrouge.events.repeats import Repeats
 from filrouge.events.values import encode_value
-from filrouge.state.approvals import ShownState
 from filrouge.state.branches import BranchWrites
+from filrouge.state.coverage import Coverage
 from filrouge.state.ordering import StartedCall
 from filrouge.state.receipts import Receipt
 from filrouge.state.tracking import GONE, GuardedState
@@ -51,13 +52,16 @@ class Run:
 
     def __init__(self, log: ConversationLog) -> None:
         self.log, self.session = log, log.session
-        self.state = self.session.state = GuardedState(self.session.state, self)
+        self.state = self.session.state = GuardedState.over(self.session.state, self)
         self.stopped = False
         self.conflicts: list[Conflict] = []
         self.transactions: list[OpenTransaction] = []
         self.started_calls: list[StartedCall] = []
         self.branch_writes = BranchWrites()
-        self.shown_states: dict[str, ShownState] = {}  # of requests that are in no event yet
+        self.coverage: dict[str, Coverage] = {}  # of the calls so far, by subject
+        self.inner_repeats = Repeats()  # inside AgentTools, whose events are not stored
+        self.tool_threads = True
+        self.never_awaited: str | None = None  # an @atomic function that was called for nothing
         self._numbers = itertools.count()
 
     def conflict_on(self, key: str, writer: str | None = None) -> StateConflict:
@@ -75,19 +79,28 @@ class Run:
         self,
         receipt: Receipt,
         agent: str | None,
+        objects: Callable[[Writes], Mapping[str, Any]],
         reads: Mapping[str, int] | None = None,
-        lease: Lease | None = None,
+        leases: Sequence[Lease] = (),
     ) -> str:
-        """Store a call's writes with its receipt, and return the receipt's id."""
+        """Store a call's writes with its receipt, and return the receipt's id.
+
+        `objects` gives the values that the rest of the turn is to see as they are, as under ADK.
+        """
         if self.stopped:  # the call caught its cancellation and went on
             raise asyncio.CancelledError
         receipt_id = f"{self.log.length:09}{next(self._numbers):06}{secrets.token_hex(3)}"
         writes = [Write(key, text, agent, receipt.name) for key, text in receipt.writes.items()]
 
         def supersede() -> None:
-            for key in self.state.unflushed.keys() & receipt.writes.keys():
+            keys, written = self.log.keys, receipt.writes
+            shared = objects({k: t for k, t in written.items() if keys.get(k, ABSENT).text == t})
+            for key in self.state.unflushed.keys() & written.keys():
                 self._supersede(key)
+            dict.update(self.state, shared)
 
+        if lease := next(iter(leases), None):
+            lease.joined = leases[1:]
         outcome = await self.log.commit_call(
             (receipt_id, receipt.dump()), writes, reads or {}, lease, supersede
         )

@@ -9,11 +9,20 @@ import concurrent.futures
 import contextvars
 import os
 import queue
+import re
 import threading
 from collections.abc import Callable
 from typing import Any
 
+from filrouge.errors import ConfigurationError
+
 IDLE_SECONDS = 30
+
+# How sqlite3, asyncio, signal, tkinter, greenlet and COM say that they are in the wrong thread.
+_WRONG_THREAD = re.compile(
+    r"same thread|different thread|another thread|main thread|no (running|current) event loop"
+    r"|CoInitialize has not been called"
+)
 
 _jobs: queue.SimpleQueue[Callable[[], None]]
 _idle: threading.Semaphore
@@ -38,6 +47,20 @@ def _work() -> None:
                 return
 
 
+def _explained(function: object, error: BaseException) -> BaseException:
+    if not isinstance(error, Exception) or not _WRONG_THREAD.search(str(error)):
+        return error
+    if isinstance(error, ConfigurationError):
+        return error
+    explained = ConfigurationError(
+        f"{getattr(function, '__name__', 'A synchronous tool')} ran in a worker thread, and seems "
+        f"to need the event loop's: {error!r}. Make it `async def`, or run all synchronous tools "
+        "there with App(..., plugins=[StateGuard(tool_threads=False)])."
+    )
+    explained.__cause__ = error
+    return explained
+
+
 async def in_thread(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
     context = contextvars.copy_context()
     future: concurrent.futures.Future[Any] = concurrent.futures.Future()
@@ -49,7 +72,7 @@ async def in_thread(function: Callable[..., Any], arguments: dict[str, Any]) -> 
         except StopIteration as error:  # an asyncio future cannot hold it
             future.set_exception(RuntimeError(f"{function} raised {error!r}"))
         except BaseException as error:
-            future.set_exception(error)
+            future.set_exception(_explained(function, error))
         _idle.release()
 
     if not _idle.acquire(blocking=False):

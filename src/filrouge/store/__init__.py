@@ -17,7 +17,7 @@ from filrouge.store.database import (
 from filrouge.store.in_flight import working_for
 from filrouge.store.large_values import weight_of
 from filrouge.store.lazy_state import ABSENT, LazyState, StoredKey
-from filrouge.store.leases import Lease
+from filrouge.store.leases import Lease, held_by_callers
 from filrouge.store.log import ConversationLog
 from filrouge.store.queries.key_history import KeyChange
 from filrouge.store.service import Store, address_of, dependants_of
@@ -61,6 +61,7 @@ __all__ = [
     "dependants_of",
     "drop_title_from",
     "find_conversations",
+    "held_by_callers",
     "rename_conversation",
     "scope_of",
     "stop_turn",

@@ -13,7 +13,7 @@ from filrouge.events.words import searchable_text, text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
 from filrouge.store.engine import Engine, repeats
 from filrouge.store.large_values import body_with_references
-from filrouge.store.lazy_state import ABSENT
+from filrouge.store.lazy_state import ABSENT, LazyState
 from filrouge.store.session import Cursor, ShownReceipts, StoredSession
 
 TITLE_LENGTH = 80
@@ -44,15 +44,19 @@ def title_of(event: Event) -> str | None:
     return " ".join(text.replace("\0", " ").split())[:TITLE_LENGTH] or None
 
 
-def _prepare(cursor: Cursor, event: Event) -> _Prepared:
-    shown, writes = event, {}
+def _in_turn(session: StoredSession) -> bool:
+    return isinstance(session.state, LazyState)
+
+
+def _prepare(session: StoredSession, event: Event) -> _Prepared:
+    cursor, shown, writes = session.cursor, event, {}
     stored, receipts = cursor.shown_receipts.get(event.id, _NO_RECEIPTS)
     if event.actions.state_delta:
         shown, writes = event.model_copy(), writes_of(event)
         # A plugin may have replaced the metadata that tells a deletion from None.
         writes |= {k: None for k, text in stored.items() if not text and writes.get(k) == "null"}
         show_writes(shown, writes)
-    body, decoded = encode_event(shown)
+    body, decoded = encode_event(shown, mend=_in_turn(session))
     fresh = {key: text for key, text in writes.items() if (key, text) not in stored.items()}
     row = event_row(event, body_with_references(shown, writes) or body)
     applied = {key: text for key, text in writes.items() if key not in fresh}
@@ -60,12 +64,12 @@ def _prepare(cursor: Cursor, event: Event) -> _Prepared:
 
 
 async def _outline_after(engine: Engine, cursor: Cursor, events: Sequence[Event]) -> Outline:
-    if any(event.actions.rewind_before_invocation_id for event in events):
-        return Outline.of([*await engine.events(cursor), *events])
     outline = Outline.parse(cursor.outline)
+    if any(map(outline.needs_rebuilding, events)):
+        return outline.rebuilt([*await engine.events(cursor), *events], cursor.seq).bounded()
     for seq, event in enumerate(events, cursor.seq + 1):
         outline.add(seq, event)
-    return outline
+    return outline.bounded()
 
 
 async def append(engine: Engine, session: StoredSession, events: Sequence[Event]) -> None:
@@ -74,7 +78,7 @@ async def append(engine: Engine, session: StoredSession, events: Sequence[Event]
     for event in events:
         if not event.partial:
             unique.setdefault(event.id, event)
-    batch = [_prepare(cursor, event) for event in unique.values()]
+    batch = [_prepare(session, event) for event in unique.values()]
     async with cursor.appending:
         while batch:
             try:
@@ -163,7 +167,8 @@ def _show_in_session(session: StoredSession, item: _Prepared) -> None:
         # Keep the writer's own object, as ADK does: it may go on to change it in place.
         is_current = text is not None and cursor.keys.get(key, ABSENT).text == text
         value = item.shown.actions.state_delta[key]
-        if is_current and type(given[key]) in (dict, list) and given[key] == value:
+        is_json = type(given[key]) in (dict, list) and given[key] == value
+        if is_current and (_in_turn(session) or is_json):
             dict.__setitem__(session.state, key, given[key])
         else:
             cursor.restore(session.state, key)

@@ -63,6 +63,7 @@ async def session_keys_before(db: Database, address: Address, position: int) -> 
 async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: Address) -> None:
     start, outline = len(earlier) + 1, Outline.of(earlier)
     outline.requests.clear()  # one request must not be approved in two conversations
+    outline.older_requests = 0
     _, user, name = target
     async with db.transaction() as tx:
         now = time.time()

@@ -3,14 +3,16 @@
 import asyncio
 import concurrent.futures
 import contextlib
+import itertools
 import logging
 import secrets
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 
-from filrouge.errors import ConfigurationError, StoreUnavailable
-from filrouge.store.database import Address, Change, Claim, Database, Outcome
+from filrouge.errors import ConfigurationError, StateConflict, StoreUnavailable
+from filrouge.store.database import Address, Change, Claim, Database, Outcome, scope_of
 from filrouge.store.in_flight import began, erased
 from filrouge.store.tasks import uninterrupted
 from filrouge.store.tracing import traced
@@ -19,6 +21,11 @@ from filrouge.store.tracing import traced
 TURN = "temp:turn"
 
 SLOWEST_POLL_SECONDS = 0.25
+
+# The leases of each call that this code runs inside. To wait while they are held could deadlock,
+# so such a wait is given up after this long.
+held_by_callers: ContextVar[tuple[Sequence["Lease"], ...]] = ContextVar("filrouge_held", default=())
+NESTED_WAIT_SECONDS = 1.0
 
 logger = logging.getLogger("filrouge")
 
@@ -35,10 +42,11 @@ class Lease:
         self.ended: concurrent.futures.Future[None] = concurrent.futures.Future()
         self.ended.set_running_or_notify_cancel()  # so that no waiter can cancel it
         self.granted: Outcome | None = None
+        self.joined: Sequence[Lease] = ()  # those that the same call took later
 
     @property
     def fence(self) -> dict[str, int]:
-        return {self.holder: len(self.names)}
+        return {lease.holder: len(lease.names) for lease in (self, *self.joined)}
 
 
 class Leases:
@@ -87,16 +95,19 @@ class Leases:
         return lease
 
     async def _wait(self, change: Change, outcome: Outcome) -> Outcome:
-        first, moved = "", 0.0
+        first, moved, since = "", 0.0, time.monotonic()
+        is_nested = any(held_by_callers.get())
         while outcome.status == "queued":
             ahead = list(dict.fromkeys(outcome.detail))
+            if is_nested and time.monotonic() - since > NESTED_WAIT_SECONDS:
+                self._refuse_if_holding(change)
             if ahead[0] != first:
                 first, moved = ahead[0], time.monotonic()
             neighbours = [lease for holder in ahead if (lease := self._live.get(holder))]
             if neighbours:  # it will tell us, so the database need not be asked
                 ended = asyncio.wrap_future(neighbours[-1].ended)
                 try:
-                    await asyncio.wait([ended], timeout=self.seconds / 2)
+                    await asyncio.wait([ended], timeout=0.1 if is_nested else self.seconds / 2)
                 finally:
                     ended.cancel()  # this loop may have closed by the time it ends
             else:  # LISTEN does not pass through a pooler: poll, slower the further back we are
@@ -104,6 +115,20 @@ class Leases:
                 await asyncio.sleep(min(pause, SLOWEST_POLL_SECONDS))
             outcome = await uninterrupted(self._db.commit(change))
         return outcome
+
+    def _refuse_if_holding(self, change: Change) -> None:
+        assert change.claim
+        held = [one for call in held_by_callers.get() for one in call if one.holder in self._live]
+        if not held or TURN in change.claim.names:
+            return
+        for name, lease in itertools.product(change.claim.names, held):
+            scope = scope_of(name)
+            if name in lease.names and lease.address.scope(scope) == change.address.scope(scope):
+                raise ConfigurationError(
+                    f"This would wait for {name!r}, which the @atomic call that it runs inside"
+                    " holds. Let that call write the key, or start this after it has returned."
+                )
+        raise StateConflict(change.claim.names[0], "an @atomic call in progress")
 
     async def release(self, lease: Lease) -> None:
         """Never fails: a lease that cannot be released expires."""

@@ -37,9 +37,14 @@ class ConversationLog:
 
     @classmethod
     def of(cls, service: object, session: Session) -> Self | None:
-        """The log of a session that ADK loaded; None unless it came from a `Store`."""
-        is_ours = isinstance(service, Store) and isinstance(session, StoredSession)
-        return cls(service, session) if is_ours else None  # type: ignore[arg-type]
+        """The log of a session that ADK loaded; None unless it came from a `Store`.
+
+        `service` may be a wrapper around that store.
+        """
+        if not isinstance(session, StoredSession):
+            return None
+        store = service if isinstance(service, Store) else session.cursor.store
+        return cls(store, session) if isinstance(store, Store) else None
 
     @classmethod
     async def open(cls, store: Store, address: Address, seed: Seed = None) -> Self:
@@ -112,6 +117,11 @@ class ConversationLog:
     def outline(self) -> Outline:
         return Outline.parse(self._cursor.outline)
 
+    async def load_older_requests(self) -> None:
+        """Make `outline` list every open request, until the next event. It reads the whole log."""
+        if (outline := self.outline).older_requests:
+            self._cursor.outline = outline.rebuilt(await self.events(), self.length).dump()
+
     async def events(self, positions: Sequence[int] | None = None) -> list[Event]:
         """The events at these ascending positions; by default all, rewound ones included."""
         return await self._engine.events(self._cursor, positions)
@@ -132,7 +142,7 @@ class ConversationLog:
     # Keys, and the calls that write them
 
     @property
-    def keys(self) -> Mapping[str, StoredKey]:
+    def keys(self) -> dict[str, StoredKey]:
         return self._cursor.keys
 
     @property

@@ -80,6 +80,7 @@ class Store(BaseSessionService):
         session_id = (session_id or "").strip() or str(uuid.uuid4())
         session = await self._engine.create(address_of(app_name, user_id, session_id), state or {})
         session.state = session.state.copy()  # a plain dict
+        session.cursor.store = self
         return session
 
     async def get_session(
@@ -110,6 +111,7 @@ class Store(BaseSessionService):
         if after is not None:
             events = [event for event in events if event.timestamp >= after][-(recent or 0) :]
         session.events, session.state = events, session.state.copy()
+        session.cursor.store = self
         return session
 
     async def list_sessions(

@@ -40,6 +40,7 @@ class Cursor:
     loaded: float = field(default_factory=time.monotonic, compare=False)
     # For each key, the last large value that this copy has had the store keep.
     kept: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    store: object = field(default=None, compare=False, repr=False)  # the `Store` that loaded it
     in_doubt: bool = field(default=False, compare=False)  # a call may have committed unseen
     # What rides along with the next commits, so that a turn makes no commit just for it.
     lease: Lease | None = field(default=None, compare=False)
@@ -51,7 +52,8 @@ class Cursor:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Cursor":
         fields = self.token, self.seq, self.address, self.sid, self.outline
-        return Cursor(*fields, dict(self.keys), list(self.seen), dict(self.receipts))
+        copies = dict(self.keys), list(self.seen), dict(self.receipts)
+        return Cursor(*fields, *copies, store=self.store)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cursor, (self.token, self.seq, self.address, self.sid, self.outline, self.keys)

@@ -11,7 +11,8 @@ from typing import Any
 
 from google.adk.workflow import BaseNode
 
-from filrouge.check.source import (
+from filrouge.state.key import Key
+from filrouge.state.source import (
     ANY,
     UNKNOWN,
     NamedKey,
@@ -21,7 +22,6 @@ from filrouge.check.source import (
     key_name,
     names_in,
 )
-from filrouge.state import Key
 
 _STATE_NAMES = ("state", "state_delta")
 # Stands for the state itself, under whatever name the code gives it.
@@ -38,13 +38,18 @@ class Effects:
     nodes: list[BaseNode] = field(default_factory=list)
     """Those that it starts with `run_node`."""
     has_source: bool = True
+    depends_on: set[str] = field(default_factory=set)
+    """`reads`, and the keys that it tests for, adds to or gives a default."""
+    reads_all: bool = False
+    held_by_sync_helpers: set[str] = field(default_factory=set)
+    """The keys of the synchronous `@atomic` functions that it calls."""
 
 
-def effects_of(code: object) -> Effects:
+def effects_of(code: object, /, **arguments: Any) -> Effects:
     """The effects of a function, or of all the methods of an object."""
     inner = code.func if isinstance(code, functools.partial) else code
-    reader = _EffectsReader(getattr(inner, "__module__", "").partition(".")[0])
-    reader.follow(code)
+    reader = _EffectsReader((getattr(inner, "__module__", "") or "").partition(".")[0])
+    reader.follow(code, **arguments)
     return reader.effects
 
 
@@ -63,7 +68,10 @@ class _EffectsReader:
         elif isinstance(code, MethodType):
             self.follow(code.__func__, code.__self__, *args, **kwargs)
         elif isinstance(code, FunctionType):
-            self.effects.writes.update(getattr(code, "__filrouge_keys__", ()))
+            declared = getattr(code, "__filrouge_keys__", ())
+            self.effects.writes.update(declared)
+            if not (inspect.iscoroutinefunction(code) or inspect.isasyncgenfunction(code)):
+                self.effects.held_by_sync_helpers.update(declared)
             if hasattr(code, "__wrapped__"):
                 self.follow(code.__wrapped__, *args, **kwargs)
             elif not is_library(code, self._package):
@@ -103,7 +111,23 @@ class _EffectsReader:
             self._read(statement, names)
         self._depth -= 1
 
+    def _note_dependence(self, node: ast.AST, names: dict[str, Any]) -> None:
+        match node:
+            case (
+                ast.Subscript(owner, key, ast.Load())
+                | ast.AugAssign(ast.Subscript(owner, key))
+                | ast.Compare(key, [ast.In() | ast.NotIn()], [owner])
+                | ast.Call(ast.Attribute(owner, "get" | "setdefault" | "pop"), [key, *_])
+            ) if self._is_state(owner, names):
+                self.effects.depends_on.add(key_name(evaluate(key, names)))
+            case ast.Call(ast.Attribute(owner, "to_dict")) if self._is_state(owner, names):
+                self.effects.reads_all = True
+            case ast.Call(ast.Attribute(owner, "get")):
+                if isinstance(typed := evaluate(owner, names), Key | NamedKey):
+                    self.effects.depends_on.add(typed.name)
+
     def _read(self, node: ast.AST, names: dict[str, Any]) -> None:
+        self._note_dependence(node, names)
         match node:
             case ast.Subscript(owner, key, context) if self._is_state(owner, names):
                 stored = isinstance(context, ast.Store)

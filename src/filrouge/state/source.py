@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
-from filrouge.state import Key
+from filrouge.state.key import Key
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -82,8 +82,9 @@ def evaluate(node: ast.expr, names: Mapping[str, Any]) -> Any:
             return _attribute(evaluate(owner, names), attribute)
         case ast.JoinedStr(parts):
             return "".join(key_name(evaluate(part, names)) for part in parts)
-        case ast.FormattedValue(value):
-            return evaluate(value, names)
+        case ast.FormattedValue(value, _, form):
+            known = evaluate(value, names)
+            return str(known) if type(known) is int and form is None else known
         case ast.BinOp(left, ast.Add(), right):
             sides = [evaluate(left, names), evaluate(right, names)]
             if any(isinstance(side, str) for side in sides):
