@@ -97,10 +97,8 @@ def _only_value(headers: Headers, name: str) -> str:
 
 
 async def _named_by_host(identify: Identify, request: Request) -> Identity:
-    if inspect.iscoroutinefunction(identify):
-        named = identify(request)
-    else:
-        named = await run_in_threadpool(identify, request)
+    is_async = bool(inspect.iscoroutinefunction(identify))
+    named = identify(request) if is_async else await run_in_threadpool(identify, request)
     who = await named if inspect.isawaitable(named) else named
     if who is None or who == "":
         raise Refusal(401, "signed_out", "Sign in to this site first.")
