@@ -15,7 +15,6 @@ from pydantic_core import to_jsonable_python
 from filrouge.adk.internals import nodes_in
 from filrouge.agent_folder import load_app
 from filrouge.application import CLIENT_ANSWERS, Application, fault, installed, isolated, load
-from filrouge.check.source import ANY
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
 from filrouge.errors import ConfigurationError, InvalidInput
@@ -25,6 +24,7 @@ from filrouge.models import choose_model
 from filrouge.server.config import Config
 from filrouge.server.served import ServedApp
 from filrouge.state import Key
+from filrouge.state.source import ANY
 
 _ENTRY_FILES = ("agent.py", "root_agent.yaml")
 

@@ -11,13 +11,13 @@ from fastapi import APIRouter
 from google.adk.apps import App
 
 from filrouge.application import CLIENT_ANSWERS
-from filrouge.check.source import ANY
 from filrouge.conversation.arguments import check_kinds
 from filrouge.errors import InvalidInput, InvalidState
 from filrouge.events.values import encode_value
 from filrouge.kit.server import Uploads
 from filrouge.server.identity import Identity
 from filrouge.server.refusals import forbidden
+from filrouge.state.source import ANY
 
 
 @dataclass(frozen=True)
