@@ -45,7 +45,8 @@ def failures_of_unfinished_nodes(root: BaseNode, events: Sequence[Event]) -> lis
     ADK takes such a node for one that returned None, and skips it. It runs a failed one again.
     """
     latest: dict[str, Event] = {}
-    settled, plain = set(), _plain_functions(root)
+    settled: set[str] = set()
+    plain = _plain_functions(root)
     for event in events:
         if path := event.node_info.path:
             latest[path] = event

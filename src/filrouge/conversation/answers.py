@@ -10,7 +10,13 @@ from google.genai import types
 
 from filrouge.conversation.calling import caller_for, screened
 from filrouge.conversation.inputs import TurnInput, attempt_at
-from filrouge.conversation.pending import NotAllowed, NotPending, Pending, pending_in
+from filrouge.conversation.pending import (
+    NotAllowed,
+    NotPending,
+    Pending,
+    is_asked_by_node,
+    pending_in,
+)
 from filrouge.conversation.responses import edited_payload, response_to, storable
 from filrouge.conversation.running import Start
 from filrouge.conversation.settings import Settings
@@ -108,9 +114,8 @@ class AnswerInput(TurnInput):
     async def start(self, settings: Settings, log: ConversationLog) -> Start:
         pending, request = self._pending, self._request
         if not isinstance(self._answer, Verdict):
-            from_node = any(
-                "interruptId" in (c.args or {}) for c in self._asked.get_function_calls()
-            )
+            calls = (c for c in self._asked.get_function_calls() if c.id in self.answered_calls)
+            from_node = any(map(is_asked_by_node, calls))
             response = response_to(self._answer, pending.schema, from_node)
             return Start(settings.root, self._message(response))
         answer: dict[str, Any] = {"confirmed": self._answer.confirmed}

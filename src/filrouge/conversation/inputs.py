@@ -11,7 +11,7 @@ from google.genai import types
 
 from filrouge.conversation.calling import caller_for, screened
 from filrouge.conversation.endings import Status
-from filrouge.conversation.pending import NotPending
+from filrouge.conversation.pending import NotAllowed, NotPending
 from filrouge.conversation.resuming import Resumption, retry_of
 from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.running import Start
@@ -100,6 +100,8 @@ class MessageInput(TurnInput):
         if self.is_retry:  # of a rewound message, whose user: and app: keys have stayed
             delta = {key: value for key, value in delta.items() if scope_of(key) == Scope.SESSION}
         if self.answered_calls:
+            if settings.may_answer is not None:
+                raise NotAllowed("With `may_answer`, answer by approve, reject or respond only.")
             self._check_waiting(log)
         speaker = None if names is None else agent_for_speakers(settings.root, names)
         return Start(settings.root, self.message, delta, speaker, speakers=names)

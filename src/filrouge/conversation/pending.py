@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar, cast, get_args
 
 from google.adk.events import Event
 from google.genai import types
@@ -22,6 +22,7 @@ Tool = TypeVar("Tool")
 Kind = Literal["confirmation", "input", "result", "credential"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
+_SLOW_KEYWORDS = ("pattern", "$ref", "$dynamicRef")
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 _JSON_TYPES |= {list: "array", dict: "object"}
 
@@ -87,15 +88,35 @@ def _payload_schema(event: Event, tool: str, payload: Any) -> dict[str, Any] | N
     return {"type": "object", "properties": properties} if properties else None
 
 
-def _usable(schema: Any) -> dict[str, Any] | None:
-    """A model that calls ADK's `request_input` writes the schema, and may write it wrong."""
+def is_asked_by_node(call: types.FunctionCall) -> bool:
+    """Otherwise a model has called ADK's `request_input`, and has written the schema itself."""
+    return (call.args or {}).get("interruptId") == call.id
+
+
+def _input_schema(call: types.FunctionCall) -> dict[str, Any] | None:
+    schema = (call.args or {}).get("response_schema")
     if not schema or not isinstance(schema, dict):
         return None
+    if is_asked_by_node(call):
+        return schema
     try:
         Draft202012Validator.check_schema(schema)
-    except SchemaError:
+    except (SchemaError, RecursionError):
         return None
-    return schema
+    return cast(dict[str, Any], _quick_to_check(schema)) or None
+
+
+def _quick_to_check(schema: Any) -> Any:
+    """Without patterns and references, which a user could have a model make endless."""
+    if isinstance(schema, list):
+        return [_quick_to_check(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        name: _quick_to_check(value)
+        for name, value in schema.items()
+        if name != "patternProperties" and not (name in _SLOW_KEYWORDS and isinstance(value, str))
+    }
 
 
 def _pending(event: Event, call: types.FunctionCall) -> Pending:
@@ -110,7 +131,7 @@ def _pending(event: Event, call: types.FunctionCall) -> Pending:
         node = fields["payload"]
         name, args, payload = node["tool_name"], node["args"], node.get("confirmation_payload")
     elif name == INPUT_REQUEST:
-        asker, schema = event.node_info.name or event.author, _usable(fields.get("response_schema"))
+        asker, schema = event.node_info.name or event.author, _input_schema(call)
         return Pending(public_id, asker, {}, hint, fields.get("payload"), False, "input", schema)
     elif name == CREDENTIAL_REQUEST:  # its arguments may hold a client's secret
         credential = (fields.get("authConfig") or {}).get("exchangedAuthCredential") or {}

@@ -8,7 +8,8 @@ from typing import Any
 from google.adk.events import Event
 
 from filrouge.context.recall import Quotation
-from filrouge.conversation.endings import FinishReason, Status, finish_reason_of
+from filrouge.conversation.endings import FinishReason, finish_reason_of
+from filrouge.conversation.endings import Status as Status
 from filrouge.conversation.pending import Pending as Pending
 from filrouge.conversation.pending import pending_in
 from filrouge.conversation.unfinished import without_superseded

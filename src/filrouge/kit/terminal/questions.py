@@ -93,7 +93,7 @@ class Questions:
         kind = schema.get("type")
         choices = ", ".join(map(str, schema.get("enum", ())))
         told = choices or (TEXTS(self.lang, "yes_or_no") if kind == "boolean" else "")
-        told = told or ("JSON" if kind in ("array", "object") else schema.get("format"))
+        told = told or ("JSON" if kind in ("array", "object") else schema.get("format", ""))
         line = await self.read_line(f"{label}{f' ({told})' if told else ''}{note}: ")
         if line.startswith("/") and line.split()[0][1:].isidentifier():
             raise LeftOpen(line)
