@@ -11,12 +11,13 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from benchmarks.speed import workloads
+from benchmarks.speed import costs, workloads
 from benchmarks.speed.workloads import WINDOW, Bench, Samples
 from tests.support.postgres import Postgres
 
 # Memory comes first, because it reads the peak of the process.
 NAMES = ["memory", "short_turns", "concurrent", "appends", "reads", "flatness", "disk"]
+COSTS = ["untouched_state", "growing_list", "unanswered_approvals"]
 LENGTHS = [200, 2_000, 10_000]
 STYLES = {
     "filrouge, SQLite": {"color": "crimson", "linewidth": 2.5},
@@ -44,6 +45,12 @@ def print_table(title: str, samples: Samples) -> None:
             more_is_better = "per second" in title or name.endswith("10,000")
             ratio = f"{times if more_is_better else 1 / times:.2f}×"
         print(f"| {name} | {len(values)} | {figure(median)} | {p99} | {ratio} |", flush=True)
+
+
+def print_costs(title: str, table: costs.Table) -> None:
+    print(f"\n### {title}\n\n| | 1× | 10× | Growth |\n|---|--:|--:|--:|")
+    for name, (small, large) in table.items():
+        print(f"| {name} | {figure(small)} | {figure(large)} | {large / small:.1f}× |", flush=True)
 
 
 def draw(medians: dict[int | None, dict[str, list[float]]], path: Path) -> None:
@@ -100,6 +107,9 @@ async def run(options: argparse.Namespace, bench: Bench) -> None:
             await lengths(bench, options.chart)
         elif name == "tokens":
             await tokens(bench)
+        elif name in COSTS:
+            cost = getattr(costs, name)
+            print_costs(cost.__doc__, await cost(bench))
         else:
             workload = getattr(workloads, name)
             print_table(workload.__doc__, await workload(bench))
@@ -107,7 +117,7 @@ async def run(options: argparse.Namespace, bench: Bench) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    every = [*NAMES, "tokens", "lengths"]
+    every = [*NAMES, *COSTS, "tokens", "lengths"]
     parser.add_argument("--only", nargs="+", choices=every, default=every)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of samples")
     parser.add_argument("--chart", type=Path, help="write the chart to this PNG file")

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import uuid
-from collections import defaultdict
 from typing import Any, Self
 
 from google.adk.errors import StaleSessionError
@@ -22,6 +21,7 @@ from filrouge.store.engine import Dependant, Engine, not_found
 from filrouge.store.key_cache import NO_KEYS
 from filrouge.store.queries import user_data
 from filrouge.store.queries.key_history import KeyChange, key_history
+from filrouge.store.queries.sessions import sessions_of
 from filrouge.store.session import StoredSession
 
 
@@ -117,32 +117,8 @@ class Store(BaseSessionService):
     async def list_sessions(
         self, *, app_name: str, user_id: str | None = None
     ) -> ListSessionsResponse:
-        args = [check_name("app name", app_name)]
-        if user_id is not None:
-            args.append(check_name("user id", user_id))
-        where = "app_name = ?" + ("" if user_id is None else " AND user_id IN ('', ?)")
-        async with self._engine.db.transaction(read_only=True) as tx:
-            rows = await tx.fetch(
-                f"SELECT updated, user_id, session_id FROM filrouge_sessions WHERE {where}", *args
-            )
-            keys = await tx.fetch(
-                "SELECT user_id, session_id, key, value FROM filrouge_keys"
-                f" WHERE {where} AND value IS NOT NULL",
-                *args,
-            )
-        # As with ADK's services, the sessions share the objects of their user: and app: keys.
-        scopes: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
-        for row in keys:
-            scopes[row["user_id"], row["session_id"]][row["key"]] = decode_value(row["value"])
-        sessions = []
-        for updated, user, name in sorted(tuple(row.values()) for row in rows):
-            state = scopes[user, name] | scopes["", ""] | scopes[user, ""]
-            sessions.append(
-                Session(
-                    id=name, app_name=app_name, user_id=user, state=state, last_update_time=updated
-                )
-            )
-        return ListSessionsResponse(sessions=sessions)
+        listed = await sessions_of(self._engine.db, app_name, user_id)
+        return ListSessionsResponse(sessions=list(listed))
 
     async def delete_session(self, *, app_name: str, user_id: str, session_id: str) -> None:
         with contextlib.suppress(InvalidInput):  # no session can have such a name

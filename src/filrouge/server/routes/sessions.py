@@ -1,9 +1,12 @@
 """ADK's routes for sessions."""
 
+import asyncio
 import uuid
+from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Response
+from fastapi.responses import StreamingResponse
 
 from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput
@@ -13,16 +16,27 @@ from filrouge.server.refusals import forbidden, not_found
 from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, USER, TheConversation, TheUser
 from filrouge.server.shares import body_weight
-from filrouge.server.wire import Json, session_json
+from filrouge.server.wire import Json, encode, session_json
+from filrouge.store.admin import Admin
 
 router = APIRouter(tags=["sessions"])
 
 
 @router.get(USER + "/sessions", response_model=list[shapes.Session])
-async def list_sessions(user: TheUser) -> Json:
+async def list_sessions(user: TheUser) -> Response:
     """All of them, with their state. `conversations` is paged."""
-    listed = await user.server.store.list_sessions(**user.names)
-    return Json([session_json(session) for session in listed.sessions])
+    sessions = await Admin(user.server.store).sessions(
+        user.names["app_name"], user.names["user_id"]
+    )
+
+    async def pieces() -> AsyncIterator[bytes]:  # each session repeats the shared state
+        yield b"["
+        for index, session in enumerate(sessions):
+            yield b"," * bool(index) + encode(session_json(session))
+            await asyncio.sleep(0)
+        yield b"]"
+
+    return StreamingResponse(pieces(), media_type=Json.media_type)
 
 
 @router.post(USER + "/sessions", response_model=shapes.Session)

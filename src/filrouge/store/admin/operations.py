@@ -1,9 +1,11 @@
 """`Admin`: all that the command and the server do to a store from outside a turn."""
 
 import contextlib
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
+
+from google.adk.sessions import Session
 
 from filrouge.store.admin.adk_export import export_adk
 from filrouge.store.admin.adk_import import ImportReport, import_adk
@@ -22,6 +24,7 @@ from filrouge.store.backends.sqlite_scrub import scrub
 from filrouge.store.database import Address, Row, Scope, Write, scope_of
 from filrouge.store.queries.key_history import KeyChange, latest_changes
 from filrouge.store.queries.listing import Conversation, Page, list_conversations
+from filrouge.store.queries.sessions import sessions_of
 from filrouge.store.queries.usage import usage_by_day
 from filrouge.store.queries.user_data import apps_of_user, delete_user
 from filrouge.store.service import Store, engine_of
@@ -52,6 +55,10 @@ class Admin:
     ) -> Page[Conversation]:
         """Most recent first, by when the last turn began."""
         return await list_conversations(self._db, app, user, limit, cursor)
+
+    async def sessions(self, app: str, user: Filter) -> Iterator[Session]:
+        """`Store.list_sessions`, without holding them all."""
+        return await sessions_of(self._db, app, user)
 
     async def find(self, session: str, app: Filter, user: Filter) -> Conversation:
         """The only conversation with this id."""
