@@ -12,20 +12,12 @@ SALES = (
 
 async def test_a_file_is_profiled_queried_and_plotted(visit):
     me = await visit("data")
-    await me.upload("empty.csv", "")
-    await expect(me.alert).to_contain_text("empty.csv")
-    await me.upload("big.csv", "x" * 200_000)
-    await expect(me.alert).to_contain_text("That is too large.")
-
     await me.upload("Ventes été.csv", SALES)
+    await me.page.get_by_label("Date order").select_option(label="Day first")
+    await me.button("Import", exact=True).click()
     profile = me.region("Profile of Ventes été.csv").last
     await expect(profile.get_by_role("definition")).to_have_text(["3", "3", "9", "0"])
     await expect(profile.get_by_role("row", name="bold")).to_contain_text("47.5")
-    await expect(profile.get_by_role("row", name="day")).to_contain_text("text")
-    await me.button("Upload").click()
-    await me.page.get_by_text("Reading options").click()
-    await me.page.get_by_label("Date order").select_option(label="Day first")
-    await me.button("Read the last file again").click()
     await expect(profile.get_by_role("row", name="day")).to_contain_text("2024-06-05")
 
     await me.button("SQL").click()

@@ -1,17 +1,17 @@
 """What the server offers to an application's routes and uploads."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol
 
 import fastapi
 
 from filrouge.conversation import ConversationRunner
-from filrouge.kit.tables import TableOptions
+from filrouge.kit.tables import Account, TableOptions
 from filrouge.store import Store
 
-__all__ = ["StoredFile", "StoredFiles", "TheAdmin", "TheUser", "Upload", "Uploads"]
+__all__ = ["OfferedFile", "StoredFile", "StoredFiles", "TheAdmin", "TheUser", "Upload", "Uploads"]
 
 State = dict[str, Any]
 
@@ -93,6 +93,18 @@ class Upload:
     """Stores the file now. Otherwise that is done once `receive` has returned."""
     change_state: Callable[[Callable[[State], Awaitable[State]]], Awaitable[None]]
     """Between two turns, gives the state to a function, and commits the keys that it returns."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The user's answers to the `choices` of the file's account."""
+
+
+@dataclass(frozen=True)
+class OfferedFile:
+    """A file sent for a preview, with what an `Upload` of it would have. It is then deleted."""
+
+    path: Path
+    kind: str | None
+    options: TableOptions
+    choices: Mapping[str, str]
 
 
 class Uploads:
@@ -109,6 +121,10 @@ class Uploads:
 
     async def receive(self, upload: Upload) -> dict[str, Any] | None:
         """Read a file, and return what the client gets as `profile`. `InvalidInput` refuses it."""
+        return None
+
+    async def preview(self, file: OfferedFile) -> Account | None:
+        """Read a file as `receive` would, and store nothing. With None, the page shows nothing."""
         return None
 
     async def before_turn(self, conversation: ConversationRunner) -> None:

@@ -21,7 +21,7 @@ HEAVIEST_BODY = 5  # as a multiple of the longest
 SLICE_BYTES = 256 * 1024
 
 _PUBLIC = re.compile(r"/|/health|/openapi\.json|/favicon\.ico|/static/.*")
-_UPLOAD = re.compile(r"/apps/[^/]+/users/[^/]+/sessions/[^/]+/uploads")
+_UPLOAD = re.compile(r"/apps/[^/]+/users/[^/]+/sessions/[^/]+/uploads(/preview)?")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "

@@ -9,9 +9,11 @@ from typing import Any
 
 from filrouge.conversation import ConversationRunner
 from filrouge.errors import InvalidInput, MissingExtra
-from filrouge.kit.server import State, StoredFile, Upload
-from filrouge.kit.tables import TableOptions
+from filrouge.kit.server import OfferedFile, State, StoredFile, Upload
+from filrouge.kit.tables import Unreadable
+from filrouge.kit.tables.messages import Message, told
 from filrouge.server.files import digest_of
+from filrouge.server.reading_options import Reading
 from filrouge.server.refusals import Refusal, forbidden
 from filrouge.server.resources import Conversation
 
@@ -50,7 +52,7 @@ async def spooled(name: str, body: AsyncIterator[bytes]) -> AsyncIterator[Path]:
 
 
 async def receive(
-    conversation: Conversation, path: Path, mime_type: str, kind: str | None, options: TableOptions
+    conversation: Conversation, path: Path, mime_type: str, kind: str | None, reading: Reading
 ) -> tuple[StoredFile, dict[str, Any] | None]:
     """The stored file, and its application's answer. A file that is refused is not kept."""
     files, address = conversation.server.files, conversation.address
@@ -78,12 +80,14 @@ async def receive(
         uploads = conversation.server.uploads[conversation.served.name]
         length = (await conversation.load()).length
         try:
-            answer = await uploads.receive(Upload(runner, path, kind, options, keep, change_state))
+            upload = Upload(
+                runner, path, kind, reading.options, keep, change_state, reading.choices
+            )
+            answer = await uploads.receive(upload)
         except (InvalidInput, MissingExtra) as error:
             if added:
                 await files.delete_version(added)
-            # Readers name a file by its path, which is no business of the client's.
-            error.args = (str(error).replace(f"{path.parent}{os.sep}", ""),)
+            error.args = (_without_folder(told(error, reading.lang), path),)
             raise
         except Exception:
             if added and not await _has_moved(conversation, length):  # so nothing names the file
@@ -92,6 +96,29 @@ async def receive(
         return await keep(), answer
 
     return await conversation.run(hand_over)
+
+
+async def preview(
+    conversation: Conversation, path: Path, kind: str | None, reading: Reading
+) -> dict[str, Any]:
+    """The application's account of a file, and its refusal if an upload would be refused."""
+    uploads = conversation.server.uploads[conversation.served.name]
+    refusal = None
+    try:
+        account = await uploads.preview(OfferedFile(path, kind, reading.options, reading.choices))
+    except InvalidInput as error:
+        known = error if isinstance(error, Unreadable) else Unreadable(str(error))
+        cause = _without_folder(known.message.cause(reading.lang), path)
+        account, refusal = known.account, Message(cause, cause, known.message.flags)
+    return {
+        "account": account and account.as_json(reading.lang),
+        "refusal": refusal and refusal.as_json(reading.lang),
+    }
+
+
+def _without_folder(text: str, path: Path) -> str:
+    """Readers name a file by its path, which is no business of the client's."""
+    return text.replace(f"{path.parent}{os.sep}", "").encode(errors="replace").decode()
 
 
 async def _has_moved(conversation: Conversation, length: int) -> bool:

@@ -8,12 +8,15 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from filrouge import ConversationRunner, InvalidInput, MissingExtra
 from filrouge.apps.data import ReadOptions, copies, erase_files, open_file
-from filrouge.kit.server import StoredFile, Upload, Uploads
+from filrouge.apps.data.reading import in_background, profile_file
+from filrouge.kit.server import OfferedFile, StoredFile, Upload, Uploads
+from filrouge.kit.tables import Account, Unreadable
 
 
 class DatasetUploads(Uploads):
@@ -27,15 +30,20 @@ class DatasetUploads(Uploads):
             moved = await asyncio.to_thread(shutil.move, upload.path, path.with_name(file.id))
             os.replace(moved, path)
         try:
-            options = ReadOptions(table=upload.options)
+            options = ReadOptions.chosen(upload.options, upload.choices)
             return await open_file(upload.conversation, path, name=file.name, options=options)
         except (InvalidInput, MissingExtra) as error:
             if new:
                 await asyncio.to_thread(copies.remove, path.parent)
-            if isinstance(error, MissingExtra):
+            if isinstance(error, MissingExtra | Unreadable):  # which name no folder
                 raise
             folders = re.escape(f"{copies.root()}{os.sep}") + r"(?:[\w.-]+[/\\])*"
             raise InvalidInput(re.sub(folders, "", str(error))) from None
+
+    async def preview(self, file: OfferedFile) -> Account:
+        options = ReadOptions.chosen(file.options, file.choices)
+        read = partial(profile_file, file.path, file.path.name, options)
+        return (await in_background(read)).account
 
     async def before_turn(self, conversation: ConversationRunner) -> None:
         address = conversation.app_name, conversation.user_id, conversation.session_id

@@ -2,15 +2,15 @@
 
 import mimetypes
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
 from filrouge.errors import InvalidInput
 from filrouge.kit.server import StoredFile
-from filrouge.kit.tables import TableOptions
 from filrouge.server import shapes, uploads
 from filrouge.server.large_answers import inline_data
+from filrouge.server.reading_options import TheReading
 from filrouge.server.refusals import Refusal, forbidden, not_found
 from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, TheConversation
@@ -35,24 +35,34 @@ async def upload(
     request: Request,
     conversation: TheConversation,
     name: Annotated[str, Query(min_length=1, max_length=uploads.MAX_NAME_BYTES)],
+    reading: TheReading,
     kind: Annotated[str | None, Query(max_length=100)] = None,
-    encoding: Annotated[str | None, Query(pattern=r"^[A-Za-z0-9_-]{1,30}$")] = None,
-    delimiter: Annotated[str | None, Query(pattern=r"^[\t -!#-~]$")] = None,
-    sheet: Annotated[str | None, Query(max_length=100)] = None,
-    header_row: Annotated[int | None, Query(alias="headerRow", ge=0, le=10**6)] = None,
-    decimal: Literal[".", ","] | None = None,
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Query(alias="dateOrder")] = None,
 ) -> shapes.Uploaded:
     """The body is the file itself. The options after `kind` settle an ambiguous table."""
     uploads.check_upload(conversation, name, kind)
     mime_type = _mime_type(request.headers.get("content-type", ""), name)
     await conversation.load()
     await conversation.check_room()
-    options = TableOptions(encoding, delimiter, sheet, header_row, decimal, date_order)
     server, place = conversation.server, ("uploads", conversation.address.user_id)
     with server.queue.place(place, server.config.limits.uploads_at_once, "of your uploads"):
         async with uploads.spooled(name, request.stream()) as path:
-            return _uploaded(*await uploads.receive(conversation, path, mime_type, kind, options))
+            return _uploaded(*await uploads.receive(conversation, path, mime_type, kind, reading))
+
+
+@router.post(SESSION + "/uploads/preview", openapi_extra=_RAW_BODY)
+async def preview_upload(
+    request: Request,
+    conversation: TheConversation,
+    name: Annotated[str, Query(min_length=1, max_length=uploads.MAX_NAME_BYTES)],
+    reading: TheReading,
+    kind: Annotated[str | None, Query(max_length=100)] = None,
+) -> dict[str, Any]:
+    """How the same upload would be read: its `account`, and its `refusal`. Nothing is stored."""
+    uploads.check_upload(conversation, name, kind)
+    server, place = conversation.server, ("uploads", conversation.address.user_id)
+    with server.queue.place(place, server.config.limits.uploads_at_once, "of your uploads"):
+        async with uploads.spooled(name, request.stream()) as path:
+            return await uploads.preview(conversation, path, kind, reading)
 
 
 def _mime_type(declared: str, name: str) -> str:

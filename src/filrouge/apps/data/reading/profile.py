@@ -1,5 +1,6 @@
 """A file's profile, with every choice that was made in reading it."""
 
+import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +61,7 @@ def profile_file(
                 ) from error
             except duckdb.Error as error:
                 cause = str(error).splitlines()[0].replace(str(file.path), name)
+                cause = cause.replace(f"{scratch}{os.sep}", "")
                 raise Unreadable(
                     f"Cannot read {name} as {account.format}: {cause}",
                     f"{name} ne se lit pas comme {account.format} : {cause}",

@@ -1,6 +1,6 @@
 // The three forms under the thread: upload, SQL and plot.
 
-import { field, filePicker, form, h, redraw, whenChanged } from "../../kit.js";
+import { field, filePicker, form, h, notice, previewFile, redraw, whenChanged } from "../../kit.js";
 import { fileSize } from "../../lib/format.js";
 import { options } from "../../lib/widgets.js";
 import { draftArea } from "../../shell/dock.js";
@@ -15,32 +15,20 @@ export const openedIn = (state) =>
   Object.entries(state.datasets ?? {}).filter(([, { table }]) => table);
 
 export function uploadForm(conversation, reveal) {
-  let lastFile = null;
-  const select = (name, pairs) =>
-    field(t(name), h("select", { name }, options([["", t("automatic")], ...pairs])));
-  const input = (name, more) =>
-    field(t(name), h("input", { name, placeholder: t("automatic"), ...more }));
-  const reread = h("button", { disabled: true }, t("reread"));
-  const settings = form(
-    ".fields",
-    () => send(lastFile),
-    select("delimiter", [...same([",", ";", "|"]), ["\t", t("tab")]]),
-    select("decimal", same([".", ","])),
-    select(
-      "dateOrder",
-      ["dmy", "mdy"].map((order) => [order, t(order)]),
-    ),
-    input("encoding", { pattern: "[\\w\\-]{1,30}" }),
-    input("sheet", { maxlength: 100 }),
-    input("headerRow", { type: "number", min: 0, max: 1e6 }),
-    reread,
-  );
+  const refusals = h("div.stack", { role: "status" });
+  let refused = [];
 
+  /** A refused file keeps its notice, and the files after it go on. */
   async function send(file) {
-    [lastFile, reread.disabled] = [file, false];
-    const uploaded = await conversation.upload(file, Object.fromEntries(new FormData(settings)));
+    const { options, refusal } = await previewFile(conversation, file);
+    const uploaded = options && (await conversation.upload(file, options));
+    const cause = refusal ?? (options && !uploaded && t("notStored"));
+    refused = refused.filter(({ name }) => name !== file.name);
+    if (cause) refused.push({ name: file.name, cause });
+    const told = ({ name, cause }) => notice("bad", h("strong", t("notImported", { name })), " ", cause);
+    redraw(refusals, refused.map(told));
     if (uploaded) reveal();
-    return uploaded;
+    return true;
   }
 
   const picker = filePicker(
@@ -48,10 +36,7 @@ export function uploadForm(conversation, reveal) {
     t("formats", { size: fileSize(conversation.me.maxUploadBytes) }),
     send,
   );
-  return {
-    label: t("upload"),
-    node: h("div.stack", picker, h("details", h("summary", t("options")), settings)),
-  };
+  return { label: t("upload"), node: h("div.stack", picker, refusals) };
 }
 
 export function sqlForm(conversation) {

@@ -6,3 +6,4 @@ export { texts } from "./lib/language.js";
 export { button, field, filePicker, form, notice, saveAs, table } from "./lib/widgets.js";
 export { introduction } from "./shell/entries.js";
 export { showProblem, unlessRefused } from "./shell/notices.js";
+export { previewFile } from "./views/preview.js";

@@ -7,14 +7,15 @@ import { icon } from "../lib/icons.js";
 import { texts } from "../lib/language.js";
 import { iconButton } from "../lib/widgets.js";
 import { announce, showProblem } from "../shell/notices.js";
+import { previewFile } from "./preview.js";
 
 const t = texts({
   received: ["{name} is uploaded.", "{name} est importé."],
   save: ["Download {name}", "Télécharger {name}"],
 });
 
-/** `save(name)`, if given, downloads one. */
-export function uploadList(conversation, { nameOfKind = () => "", save }) {
+/** `save(name)`, if given, downloads one. With `previews`, the user first sees how it is read. */
+export function uploadList(conversation, { nameOfKind = () => "", save, previews }) {
   const node = h("ul.files");
 
   function item({ name, size, kind }) {
@@ -32,7 +33,12 @@ export function uploadList(conversation, { nameOfKind = () => "", save }) {
     );
   }
 
-  async function add(file, options) {
+  async function add(file, given) {
+    const { options, refusal } = previews
+      ? await previewFile(conversation, file, given)
+      : { options: given ?? {} };
+    if (refusal) showProblem({ code: "invalid_input", message: refusal });
+    if (!options) return false;
     if (!(await conversation.upload(file, options))) return false;
     announce(t("received", file));
     await load();
