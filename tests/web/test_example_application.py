@@ -47,9 +47,14 @@ async def test_it_has_a_command_a_view_and_rows_that_are_exported_and_erased(sit
             await expect(books).to_have_css("font-style", "italic")
             await me.enter("Title", "Germinal")
             await expect(books).to_have_text(["Emma", "Germinal"])
-            await me.upload("prices.csv", "sku,price\nA,1\n")
-            await expect(me.alert).to_contain_text("prices.csv")
-            await me.upload("livres.csv", "Titre;Auteur\nCandide;Voltaire\n")
+            await me.upload("livres.csv", "Auteur;Ouvrage\nVoltaire;Candide\n")
+            preview = me.page.get_by_role("dialog")
+            await expect(preview.get_by_role("alert")).to_contain_text("'Auteur', 'Ouvrage'")
+            await preview.get_by_label("Auteur").select_option(label="Title")
+            await expect(preview.get_by_role("cell")).to_have_text(["Voltaire"])
+            await preview.get_by_label("Ouvrage").select_option(label="Title")
+            await expect(preview).to_contain_text("Columns not used: Auteur.")
+            await preview.get_by_role("button", name="Import", exact=True).click()
             await expect(books).to_have_text(["Candide", "Emma", "Germinal"])
             async with me.client() as client:
                 assert (await client.get("/apps/books/users/bob/titles")).status_code == 403

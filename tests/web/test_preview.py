@@ -29,14 +29,18 @@ async def test_each_file_is_corrected_alone_before_it_is_stored(visit):
     await me.button("Do not import").click()
 
     await expect(dialog).to_contain_text("1.234 is ambiguous. To change this, see below: Decimal")
-    await me.page.screenshot(path="/tmp/kit1.png")
     await dialog.get_by_label("Decimal mark").select_option(label="Comma")
     await expect(dialog.get_by_role("cell").nth(1)).to_have_text("1234")
     await dialog.get_by_label("lot").select_option(label="text")
     await dialog.get_by_label("Lines to leave out").fill("3")
     await me.page.keyboard.press("Tab")
     await expect(dialog.get_by_role("cell")).to_have_text([MARKUP[:10], "1234", "7"])
-    assert await me.server.store._engine.db.fetch("SELECT 1 FROM server_files WHERE name = 'first.csv'") == []
+    assert (
+        await me.server.store._engine.db.fetch(
+            "SELECT 1 FROM server_files WHERE name = 'first.csv'"
+        )
+        == []
+    )
     await accept.click()
 
     await expect(dialog.get_by_role("cell")).to_have_text(["a", "1.234"])
@@ -45,7 +49,6 @@ async def test_each_file_is_corrected_alone_before_it_is_stored(visit):
     await expect(first.get_by_role("row", name="weight")).to_contain_text("1,234")
     await expect(first.get_by_role("row", name="lot")).to_contain_text("text")
     await expect(second.get_by_role("row", name="weight")).to_contain_text("1.234")
-    await me.page.screenshot(path="/tmp/kit2.png")
     await expect(me.page.get_by_text("empty.csv was not imported.")).to_be_visible()
     await expect(me.page.get_by_text("That is too large: 200")).to_be_visible()
 
@@ -57,10 +60,8 @@ async def test_a_refusal_is_in_french_and_its_advice_works_on_a_phone(visit):
     alert = dialog.get_by_role("alert")
     await expect(alert).to_contain_text("3 cellules sous 2 en-têtes")
     await expect(alert).not_to_contain_text("--")
-    await me.page.screenshot(path="/tmp/kit3.png")
     await me.fits_the_screen()
     await dialog.get_by_label("Première colonne sans en-tête").select_option(label="Oui")
     await expect(dialog.get_by_role("cell")).to_have_text(["A", "170", "65", "B", "182", "80"])
-    await me.page.screenshot(path="/tmp/kit4.png")
     await me.button("Importer ce fichier").click()
     await expect(me.thread.get_by_role("row", name="taille")).to_contain_text("352")

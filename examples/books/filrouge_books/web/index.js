@@ -27,13 +27,19 @@ function view(conversation) {
   const input = h("input", { name: "title", "aria-label": t("title"), placeholder: t("title") });
   const adding = kit.form(".bar", add, input, h("button.primary", t("add")));
 
+  async function upload(file) {
+    const { options, refusal } = await kit.previewFile(conversation, file);
+    if (refusal) kit.showProblem({ code: "invalid_input", message: refusal });
+    return options && conversation.upload(file, options);
+  }
+
   return {
     intro: () => ({ draw: () => kit.introduction(t("list"), t("lead")) }),
     modes: [
       { label: t("add"), node: adding },
       {
         label: t("file"),
-        node: kit.filePicker(t("file"), t("hint"), (f) => conversation.upload(f)),
+        node: kit.filePicker(t("file"), t("hint"), upload),
       },
     ],
     panel: h("section", { "aria-label": t("list") }, h("h2", t("list")), list),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from filrouge.kit.tables.account import Account
+from filrouge.kit.tables.account import Account, Words
 from filrouge.kit.tables.expansion import check_size
 from filrouge.kit.tables.formats import refuse_markup
 from filrouge.kit.tables.headers import Aliases, choose_header, fold, known_names, match_columns
@@ -30,15 +30,18 @@ def read_table(
     columns: Aliases | None = None,
     required: Iterable[str] = (),
     skip_faulty: bool = False,
+    labels: Mapping[str, Words] | None = None,
 ) -> Table:
     """Read a CSV, TSV, xlsx, xls or ods file, gzipped or not, told apart by content.
 
     `columns` gives each field's headers, best first; the field's own name comes last. A row with
     too many cells or an unclosed quote raises `BadCell`, or goes to `faults` with `skip_faulty`.
+    `labels` are the fields' names for the user, in English and in French.
     """
     options, columns = options or TableOptions(), columns or {}
     aliases = {f: [options.columns.get(f, ""), *names] for f, names in columns.items()}
-    with Account(Path(path).name, fields=list(columns)).attached() as account:
+    account = Account(Path(path).name, fields=list(columns), labels=dict(labels or {}))
+    with account.attached():
         records = _records(Path(path), options, aliases, account)
         sample = records[: SAMPLE_ROWS + (options.header_row or 0)]
         header, start = choose_header(sample, options.header_row, aliases, account)
@@ -139,6 +142,7 @@ def _find_columns(
     account: Account, aliases: Aliases, chosen: Mapping[str, str], required: Iterable[str]
 ) -> dict[str, int]:
     name, header, headers = account.name, account.header, listed(account.header)
+    french = {field: account.labels.get(field, (field, field))[1] for field in aliases}
     found = {}
     for field, title in chosen.items():
         if field not in aliases:
@@ -170,13 +174,14 @@ def _find_columns(
             one, other = (f"{place + 1} ({header[place][:40]!r})" for place in places[:2])
             raise Unreadable(
                 f"Columns {one} and {other} of {name} could both be the {field}.",
-                f"Les colonnes {one} et {other} de {name} conviennent toutes deux pour {field}.",
+                f"Les colonnes {one} et {other} de {name} conviennent pour : {french[field]}.",
                 *(f"--column {field}={place + 1}" for place in places[:2]),
             )
     if absent := [field for field in required if field not in found]:
+        absents = ", ".join(french.get(field, field) for field in absent)
         raise Unreadable(
             f"{name} has no column for {', '.join(absent)}. Its headers: {headers}.",
-            f"{name} n’a pas de colonne pour {', '.join(absent)}. Ses en-têtes : {headers}.",
+            f"{name} n’a pas de colonne pour : {absents}. Ses en-têtes : {headers}.",
             f"--column {absent[0]}={'HEADER' if any(header) else 'POSITION'}",
             "--header-row LINE",
         )

@@ -128,7 +128,10 @@ def account_of(figures: Figures, rows: Sequence[Sequence[str | None]]) -> Accoun
     account.header = list(read_as["columns"])
     account.show(account.header, rows)
     for key in ("decimal", "date_order", "unit"):
-        used = {choices.get(key) for choices in read_as["columns"].values()} - {None, "ambiguous"}
+        columns = (
+            c for c in read_as["columns"].values() if key == "unit" or c["type"] != "integer"
+        )
+        used = {choices.get(key) for choices in columns} - {None, "ambiguous"}
         setattr(account, key, " ".join(sorted(used)) or None)
     types = {name: _TYPE_NAMES[name] for name in TYPES}
     for index, (name, choices) in enumerate(read_as["columns"].items()):

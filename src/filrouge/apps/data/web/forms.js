@@ -14,9 +14,13 @@ const same = (values) => values.map((value) => [value, value]);
 export const openedIn = (state) =>
   Object.entries(state.datasets ?? {}).filter(([, { table }]) => table);
 
+function refusalEntry({ key, name, cause }) {
+  const headline = t("notImported", { name });
+  return { key, spoken: headline, draw: () => notice("bad", h("strong", headline), " ", cause) };
+}
+
 export function uploadForm(conversation, reveal) {
-  const refusals = h("div.stack", { role: "status" });
-  let refused = [];
+  let [refused, count] = [[], 0];
 
   /** A refused file keeps its notice, and the files after it go on. */
   async function send(file) {
@@ -24,10 +28,9 @@ export function uploadForm(conversation, reveal) {
     const uploaded = options && (await conversation.upload(file, options));
     const cause = refusal ?? (options && !uploaded && t("notStored"));
     refused = refused.filter(({ name }) => name !== file.name);
-    if (cause) refused.push({ name: file.name, cause });
-    const told = ({ name, cause }) => notice("bad", h("strong", t("notImported", { name })), " ", cause);
-    redraw(refusals, refused.map(told));
-    if (uploaded) reveal();
+    if (cause) refused.push({ key: `refused-${++count}`, name: file.name, cause });
+    conversation.listener.changed();
+    if (uploaded || cause) reveal();
     return true;
   }
 
@@ -36,7 +39,7 @@ export function uploadForm(conversation, reveal) {
     t("formats", { size: fileSize(conversation.me.maxUploadBytes) }),
     send,
   );
-  return { label: t("upload"), node: h("div.stack", picker, refusals) };
+  return { label: t("upload"), node: picker, refusals: () => refused.map(refusalEntry) };
 }
 
 export function sqlForm(conversation) {

@@ -43,7 +43,7 @@ export function dataView(conversation, reveal) {
 
   return {
     intro: () => ({ draw: () => introduction(t("title"), t("lead"), caution) }),
-    entries: (events) => stepsOf(events).map(entryOf),
+    entries: (events) => [...stepsOf(events).map(entryOf), ...upload.refusals()],
     modes: [sqlForm(conversation), plotForm(conversation), upload],
     preferredMode: () => (openedIn(conversation.state).length ? undefined : upload),
     panel: h("section", { "aria-label": t("datasets") }, h("h2", t("datasets")), list),

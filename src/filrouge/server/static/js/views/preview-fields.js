@@ -100,7 +100,8 @@ export function optionFields(state) {
 /** For each column, the field that it holds, or else the application's choice about it. */
 export function columnFields(state) {
   const { account, chosen, named, changed } = state;
-  if (!account?.columns.length) return { labels: {} };
+  const hasAny = account?.fields.length || account?.columns.some((column) => column.taken_for);
+  if (!hasAny || !account.columns.length) return { labels: {} };
   const choices = new Map(account.choices.map((choice) => [choice.position, choice]));
   const fields = account.fields.map(({ name, label }) => [name, label]);
 
