@@ -31,11 +31,13 @@ __all__ = [
     "InvalidState",
     "Key",
     "KeyChange",
+    "MemoryService",
     "MissingExtra",
     "ModelCall",
     "ModelUnavailable",
     "Pending",
     "Quotation",
+    "Recall",
     "StateConflict",
     "StateGuard",
     "Store",
@@ -50,10 +52,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from filrouge.context.recall import Quotation
     from filrouge.conversation import Budget, ConversationRunner, Turn, run_agent_turn
     from filrouge.conversation.pending import Pending, editable
     from filrouge.conversation.turn import ModelCall, ToolCall, Usage
+    from filrouge.memory.quoting import Quotation
+    from filrouge.memory.recall import Recall
+    from filrouge.memory.service import MemoryService
     from filrouge.state import Key, StateGuard, atomic
     from filrouge.state.run import Conflict
     from filrouge.store import KeyChange, Store
@@ -63,7 +67,9 @@ else:
         "conversation": ("Budget", "ConversationRunner", "Turn", "run_agent_turn"),
         "conversation.pending": ("Pending", "editable"),
         "conversation.turn": ("ModelCall", "ToolCall", "Usage"),
-        "context.recall": ("Quotation",),
+        "memory.quoting": ("Quotation",),
+        "memory.recall": ("Recall",),
+        "memory.service": ("MemoryService",),
         "state.run": ("Conflict",),
         "state": ("Key", "StateGuard", "atomic"),
         "store": ("KeyChange", "Store"),

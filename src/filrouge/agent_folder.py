@@ -21,7 +21,7 @@ from google.adk.workflow import BaseNode
 from filrouge.check.structure import all_nodes
 from filrouge.errors import FilrougeError, InvalidInput
 from filrouge.models import explain_model_error
-from filrouge.models.settings import export_env_file
+from filrouge.provider_settings import export_env_file
 
 _ENTRY_FILES = ("agent.py", "__init__.py", "root_agent.yaml")
 

@@ -43,7 +43,7 @@ async def test_a_fact_of_turn_1_reaches_turn_2500_and_little_is_read(store):
     store._engine.cache.clear()
     root = agent()
     turn = await talk(root, store).turn("Quel est le code de mon etagere, and the weather?")
-    assert re.search(r"\[\d{4}-\d\d-\d\d \d\d:\d\d UTC\] user: .*7391", root.model.prompt())
+    assert re.search(r"\[\d{4}-\d\d-\d\d\]\nuser: .*7391", root.model.prompt())
     assert (turn.left_out, turn.recalled[0].author) == (4800, "user")
     assert len(turn.recalled) <= 5
     assert sum(map(len, store._engine.cache._sessions.values())) < 230

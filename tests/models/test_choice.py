@@ -5,7 +5,7 @@ import pytest
 
 from filrouge import InvalidInput, MissingExtra, ModelUnavailable
 from filrouge.models import choose_model, providers
-from filrouge.models.settings import choose, read_env_file, read_settings
+from filrouge.provider_settings import choose, read_env_file, read_settings
 
 OLLAMA = "http://localhost:11434/v1"
 OPENAI = "https://api.openai.com/v1"

@@ -236,28 +236,12 @@ async def test_searches_listings_and_histories_give_the_same_answers(stores, mon
         assert on_postgres == on_sqlite
 
 
-async def test_recall_finds_a_words_oldest_and_newest_matches(stores):
-    rng, places = random.Random(0), range(1, 1501)
-    shares = {"tea": 1, "teapot": 0.7, "te": 0.3, "42": 0.135, "чай": 0.05, "東京": 0.005, "no": 0}
-    having = {word: {n for n in places if rng.random() < share} for word, share in shares.items()}
-    having |= {"early": set(places[:900]), "late": set(places[600:])}
-    texts = [" ".join(word for word in having if n in having[word]) for n in places]
-    for store in stores:
-        db, sids = engine_of(store).db, []
-        for token, words in enumerate([["no"] * 30, texts, ["no"] * 30]):
-            events = [NewEvent(str(n), "{}", text) for n, text in enumerate(words)]
-            change = Change(Address("app", "u", str(token)), token, True, 0, events, updated=0.0)
-            sids.append((await db.commit(change)).sid)
-        for before in 1, 2, 21, 201, 202, 700, 1501:
-            earlier = [sorted(n for n in found if n < before) for found in having.values()]
-            expected = [sorted({*found[:20], *found[-180:]}) for found in earlier]
-            assert await db.matches(list(having), sids[1], before) == expected
-
-
 async def test_a_long_conversation_recalls_the_first_and_the_latest_value(store):
     texts = [*(f"My weight is {n} today" for n in range(1000, 1500)), *["Hello"] * 250]
     events = [event(text, invocation_id=str(n)) for n, text in enumerate(texts)]
     await store.append_events(await store.create_session(**IDS), events)
     turn = await talk(agent(), store, window_events=200).turn("What is my weight?")
-    weights = [quotation.text.split()[3] for quotation in turn.recalled]
+    weights = [
+        quotation.text.split()[3] for quotation in turn.recalled if "weight" in quotation.text
+    ]
     assert (weights[0], weights[-1]) == ("1000", "1499")

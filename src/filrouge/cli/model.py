@@ -36,7 +36,7 @@ async def command(
     The exit status is 1 if the set-up does not work.
     """
     from filrouge.models.llm import ChosenModel
-    from filrouge.models.settings import choose, read_settings
+    from filrouge.provider_settings import choose, read_settings
 
     report: dict[str, Any] = dict.fromkeys(_FIELDS)
     chosen = ChosenModel(model="default")

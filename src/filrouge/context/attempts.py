@@ -16,9 +16,11 @@ _SMALLEST_LIMIT = 64
 class Attempts:
     """The requests of one model call. `fitted` is the one to send now."""
 
-    def __init__(self, layout: Layout, known: Limit, learnt: Limit, answer: int | None) -> None:
-        """`answer` is the agent's own limit on the tokens of a reply."""
-        self._layout, self._answer = layout, answer
+    def __init__(
+        self, layout: Layout, known: Limit, learnt: Limit, answer: int | None, recall: int | None
+    ) -> None:
+        """`answer` and `recall` are the limits that were set on a reply and on quotations."""
+        self._layout, self._answer, self._recall = layout, answer, recall
         self._known, self._noted = known, learnt
         if layout.transient.tokens > learnt.reserve:  # with a margin, since it may be growing
             learnt = learnt._replace(reserve=layout.transient.tokens * 5 // 4)
@@ -30,7 +32,7 @@ class Attempts:
     def _try(self, learnt: Limit) -> None:
         self._learnt = learnt
         self.fitted: Fitted = fit(
-            withheld_from(self._layout, learnt.withheld), self._known.within(learnt)
+            withheld_from(self._layout, learnt.withheld), self._known.within(learnt), self._recall
         )
 
     def _try_without(self, digests: frozenset[int], learnt: Limit) -> bool:

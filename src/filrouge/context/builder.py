@@ -16,14 +16,15 @@ from filrouge.context import limits
 from filrouge.context.attempts import Attempts
 from filrouge.context.layout import lay_out
 from filrouge.context.limits import Limit, TellsContextSize
-from filrouge.context.older import OlderEvents
-from filrouge.context.recall import Quotation, quoted, recall
+from filrouge.context.recall import Recaller, quoted
 from filrouge.context.refusals import is_for_safety
 from filrouge.context.shortening import shorten_events
 from filrouge.context.tokens import contents_tokens
 from filrouge.context.window import MOST_EVENTS, Window
 from filrouge.errors import ModelUnavailable
 from filrouge.events.words import text_of
+from filrouge.memory.quoting import Passage, Quotation, oldest_first
+from filrouge.memory.recall import Recall
 from filrouge.store import ConversationLog
 
 
@@ -35,17 +36,28 @@ class ContextBuilder(adk.ModelWrappingPlugin):
     """
 
     def __init__(
-        self, log: ConversationLog, window: Window, context_tokens: int | None, *, has_guards: bool
+        self,
+        log: ConversationLog,
+        window: Window,
+        context_tokens: int | None,
+        recall: Recall | None,
+        *,
+        has_guards: bool,
     ) -> None:
         """`has_guards` says that some plugin of the application's looks at requests."""
         super().__init__(name="filrouge_context")
         self._session, self._window = log.session, window
         self._context_tokens, self._has_guards = context_tokens, has_guards
-        self._older = OlderEvents(log, window)
+        self._recaller = Recaller(log, window, recall)
+        self._older, self._recall_tokens = self._recaller.older, recall.tokens if recall else None
         self._first_of_turn = len(window.events)
-        self._quotations: dict[object, list[Quotation]] = {}
+        self._passages: dict[object, list[Passage]] = {}
         self.left_out, self.shortened = window.left_out, 0
         self.recalled: list[Quotation] = []
+
+    @property
+    def recall_warning(self) -> str | None:
+        return self._recaller.warning
 
     def wrap(self, model: BaseLlm, invocation: InvocationContext) -> BaseLlm:
         return _FittingModel(model=model.model, inner=model, builder=self, invocation=invocation)
@@ -95,19 +107,22 @@ class ContextBuilder(adk.ModelWrappingPlugin):
             await self._known_limit(model, answer_tokens),
             limits.learnt_limit(model.model, invocation.session.events[-MOST_EVENTS:]),
             answer_tokens,
+            self._recall_tokens,
         )
         while True:
             fitted = attempts.fitted
             # The same quotations until the next cut, so that a turn's requests extend each other.
             cut = id(invocation.agent), invocation.branch, len(fitted.hidden), fitted.recall_room
-            if cut not in self._quotations:
-                self._quotations[cut] = recall(message, fitted, older, invocation.session.events)
-            quotations = self._quotations[cut] if attempts.may_recall else []
-            recalled = [quoted(quotations)] if quotations else []
+            if cut not in self._passages:
+                self._passages[cut] = await self._recaller.passages(
+                    message, fitted, older, invocation
+                )
+            passages = self._passages[cut] if attempts.may_recall else []
+            recalled = [quoted(passages)] if passages else []
             if invocation.session is self._session:  # an `AgentTool` has a session of its own
                 self.left_out = self._window.left_out + fitted.left_out
                 self.shortened = len(fitted.hidden) - fitted.left_out
-                self.recalled = quotations or self.recalled
+                self.recalled = [each.quotation for each in oldest_first(passages)] or self.recalled
 
             request.contents = fitted.contents(recalled)
             attempt = request.model_copy(update={"contents": list(request.contents)})

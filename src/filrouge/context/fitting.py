@@ -48,8 +48,10 @@ class _Room(NamedTuple):
     recall: int
 
 
-def _room(limit: Limit, fixed: int, transient: int) -> _Room:
-    recall = min(max(limit.usual // 12, min(150, limit.usual // 4)), MOST_RECALLED_TOKENS)
+def _room(limit: Limit, fixed: int, transient: int, recall: int | None) -> _Room:
+    if recall is None:
+        recall = min(max(limit.usual // 12, min(150, limit.usual // 4)), MOST_RECALLED_TOKENS)
+    recall = min(recall, limit.usual // 3)
     most = limit.most - fixed - transient
     # What varies from turn to turn has a steady reserve, or the cuts would move with it.
     usual = limit.usual - fixed - recall - max(limit.reserve, transient)
@@ -72,12 +74,13 @@ def _spare(layout: Layout, limit: Limit) -> int:
     return room - layout.typed
 
 
-def fit(layout: Layout, limit: Limit) -> Fitted:
+def fit(layout: Layout, limit: Limit, recall_tokens: int | None = None) -> Fitted:
+    """`recall_tokens` are kept for quotations; by default, a small share of the limit."""
     lead, transient = layout.lead, layout.transient
     if lead.tokens + transient.tokens > (spare := _spare(layout, limit)):
         share = max(spare // 3, LEAST_STEP)
         lead, transient = lead.shortened(share), transient.shortened(share)
-    room = _room(limit, layout.fixed + lead.tokens, transient.tokens)
+    room = _room(limit, layout.fixed + lead.tokens, transient.tokens, recall_tokens)
 
     history = latest_history(layout.summaries, layout.past, layout.current, room.usual)
     past_size = sum(map(size_of, history))

@@ -9,8 +9,9 @@ from google.genai import types
 from filrouge.adk import requests as adk
 from filrouge.context.cutting import Exchange, Step
 from filrouge.context.shortening import SMALLEST
-from filrouge.context.tokens import CONTENT_FRAME, fixed_tokens, text_tokens
+from filrouge.context.tokens import CONTENT_FRAME, fixed_tokens
 from filrouge.events.deltas import OUR_NAME
+from filrouge.events.text_size import text_tokens
 from filrouge.events.words import text_of
 
 

@@ -17,9 +17,9 @@ from filrouge.context.tokens import (
     contents_tokens,
     is_media,
     part_tokens,
-    text_tokens,
     value_tokens,
 )
+from filrouge.events.text_size import text_tokens
 from filrouge.events.words import searchable_text
 
 SMALLEST = 48  # tokens: a mark, and a few words

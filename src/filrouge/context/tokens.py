@@ -3,13 +3,13 @@
 It errs on the high side for prose, code and JSON. `limits.py` corrects it where it falls short.
 """
 
-import string
 from collections.abc import Iterable
 
 from google.adk.models import LlmRequest
 from google.genai import types
 from pydantic_core import to_json
 
+from filrouge.events.text_size import bytes_tokens, text_tokens
 from filrouge.events.words import is_text_file
 
 CONTENT_FRAME = 8  # what a chat template puts around a message
@@ -17,29 +17,6 @@ TOOL_FRAME = 24  # and around a call or a result
 MEDIA_TOKENS = (
     1_000  # their bytes say little: only a provider's refusal shows that one is too large
 )
-# By the first byte of a character. Tokenizers know some scripts far better than others.
-_SCRIPTS = {0xC0: 22, 0xD4: 40, 0xD8: 24, 0xDC: 40, 0xE1: 60, 0xE2: 33, 0xF0: 73}
-
-
-def _twentieths(byte: int) -> int:
-    """What one byte of UTF-8 weighs, in twentieths of a token."""
-    if byte > 127:
-        return next((_SCRIPTS[first] for first in reversed(_SCRIPTS) if byte >= first), 0)
-    # Rare letters and capitals mark identifiers, and languages that tokenizers split finely.
-    if chr(byte) in f"jkqxz{string.ascii_uppercase}{string.digits}":
-        return 19
-    return 5 if chr(byte) in f" {string.ascii_lowercase}" else 12
-
-
-_WEIGHTS = bytes(map(_twentieths, range(256)))
-
-
-def _bytes_tokens(data: bytes) -> int:
-    return -(-sum(data.translate(_WEIGHTS)) // 20)
-
-
-def text_tokens(text: str) -> int:
-    return _bytes_tokens(text.encode(errors="replace"))
 
 
 def as_json(value: object) -> bytes:
@@ -47,7 +24,7 @@ def as_json(value: object) -> bytes:
 
 
 def value_tokens(value: object) -> int:
-    return _bytes_tokens(as_json(value))
+    return bytes_tokens(as_json(value))
 
 
 def is_media(part: types.Part) -> bool:

@@ -22,6 +22,7 @@ class Window(NamedTuple):
     searched_before: int  # the position before which a request lacks some events; 0 if none
     left_out: int
     is_default: bool
+    positions: dict[str, int]  # by the events' ids
 
 
 def _turn_starts(events: list[Event]) -> Iterator[int]:
@@ -72,6 +73,10 @@ async def _whole_turns_within(log: ConversationLog, count: int) -> tuple[list[in
     return positions[first:], events[first:]
 
 
+def _by_id(events: list[Event], positions: list[int]) -> dict[str, int]:
+    return {event.id: position for event, position in zip(events, positions, strict=True)}
+
+
 async def load_window(
     log: ConversationLog, size: WindowSize, answering: Collection[str] = ()
 ) -> Window:
@@ -79,8 +84,8 @@ async def load_window(
     live = log.length - sum(last - first + 1 for first, last in outline.rewound)
     summarised = max(outline.summaries, default=0)
     if size is None or live <= (MOST_EVENTS if size == "auto" else size):
-        events = await log.events(outline.live_positions(log.length))
-        return Window(events, summarised, 0, size == "auto")
+        events = await log.events(positions := outline.live_positions(log.length))
+        return Window(events, summarised, 0, size == "auto", _by_id(events, positions))
     if size == "auto":
         count = FEWEST_EVENTS + 1 + (live - MOST_EVENTS - 1) % (MOST_EVENTS - FEWEST_EVENTS)
         positions, events = await _from_start_of_turn(log, count)
@@ -88,5 +93,7 @@ async def load_window(
         positions, events = await _whole_turns_within(log, count := size)
     start = positions[0] if positions else log.length + 1
     oldest = outline.live_positions(log.length, count + 1)[0]
-    events = [*await log.events(_pinned(outline, oldest, start, answering)), *events]
-    return Window(events, max(start, summarised), live - len(events), size == "auto")
+    pinned = _pinned(outline, oldest, start, answering)
+    events = [*await log.events(pinned), *events]
+    by_id = _by_id(events, [*pinned, *positions])
+    return Window(events, max(start, summarised), live - len(events), size == "auto", by_id)

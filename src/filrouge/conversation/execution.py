@@ -105,7 +105,9 @@ class Execution:
         window = window._replace(events=complete(window.events))
         log.session.events = list(window.events)
         has_guards = any(map(looks_at_requests, settings.app.plugins))
-        self._context = ContextBuilder(log, window, settings.context_tokens, has_guards=has_guards)
+        self._context = ContextBuilder(
+            log, window, settings.context_tokens, settings.recall, has_guards=has_guards
+        )
         return self._context
 
     async def _run_agent(self, log: ConversationLog, context: ContextBuilder) -> None:
@@ -226,7 +228,7 @@ class Execution:
         summary.model_calls += self._meter.calls
         if context := self._context:
             summary.left_out, summary.shortened = context.left_out, context.shortened
-            summary.recalled = context.recalled
+            summary.recalled, summary.recall_warning = context.recalled, context.recall_warning
         await log.end_turn(summary.dump())
 
     async def _store_ending(self, log: ConversationLog) -> None:

@@ -41,6 +41,8 @@ from filrouge.conversation.turn import Turn, Usage, total_usage
 from filrouge.conversation.unfinished import Ending
 from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
 from filrouge.events.values import check_name
+from filrouge.memory.recall import Recall, as_recall
+from filrouge.memory.service import memory_for
 from filrouge.store import (
     AnyLoopLock,
     ConversationLog,
@@ -65,7 +67,8 @@ class ConversationRunner:
     conversation is its own user. With no `store`, it lives in memory. `context_tokens` is the most
     that a request may hold: by default, what the model takes, under a cap. Without `create`, a
     conversation that does not exist, or no longer does, raises `SessionNotFoundError`.
-    `may_answer` limits the kinds of `Pending` that this runner answers.
+    `may_answer` limits the kinds of `Pending` that this runner answers. `recall` says what a turn
+    may quote of earlier messages. Without a `memory_service`, memory tools search the store.
 
     If a turn times out, fails or is cancelled, the calls that had committed stay, the others write
     nothing, and the next turn tells the model which were which.
@@ -89,6 +92,7 @@ class ConversationRunner:
         memory_service: BaseMemoryService | None = None,
         create: bool = True,
         may_answer: Collection[str] | None = None,
+        recall: Recall | bool | None = None,
     ) -> None:
         if store is not None and not isinstance(store, Store):
             raise ConfigurationError(
@@ -99,7 +103,7 @@ class ConversationRunner:
         check_type("budget", budget, Budget)
         check_type("run_config", run_config, RunConfig)
         check_kinds("`may_answer`", may_answer)
-        app = guarded_app(agent)
+        app, recall = guarded_app(agent), as_recall(recall)
         name = str(uuid.uuid4()) if session_id is None else session_id
         address = address_of(
             app_name or app.name, _own_user(name) if user_id is None else user_id, name
@@ -118,7 +122,8 @@ class ConversationRunner:
             on_busy,
             run_config or RunConfig(),
             artifact_service,
-            memory_service,
+            memory_service or memory_for(self.session_service, recall),
+            recall,
             may_answer=may_answer,
         )
         self._closed = False

@@ -14,6 +14,7 @@ from google.adk.workflow import BaseNode
 from filrouge.context.window import WindowSize
 from filrouge.conversation.budget import Budget
 from filrouge.errors import ConfigurationError
+from filrouge.memory.recall import Recall
 from filrouge.state import StateGuard
 from filrouge.store import Address, AnyLoopLock, ConversationLog, Store
 
@@ -33,6 +34,7 @@ class Settings:
     run_config: RunConfig
     artifact_service: BaseArtifactService | None
     memory_service: BaseMemoryService | None
+    recall: Recall | None = None
     may_answer: Collection[str] | None = None
     arrival_order: AnyLoopLock = field(default_factory=AnyLoopLock)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)

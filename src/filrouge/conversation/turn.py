@@ -7,7 +7,6 @@ from typing import Any
 
 from google.adk.events import Event
 
-from filrouge.context.recall import Quotation
 from filrouge.conversation.endings import FinishReason, finish_reason_of
 from filrouge.conversation.endings import Status as Status
 from filrouge.conversation.pending import Pending as Pending
@@ -16,6 +15,7 @@ from filrouge.conversation.unfinished import without_superseded
 from filrouge.events.deltas import OUR_NAME
 from filrouge.events.outline import changes_only_state
 from filrouge.events.words import text_of
+from filrouge.memory.quoting import Quotation
 from filrouge.state.run import Conflict
 
 
@@ -87,6 +87,7 @@ class Turn:
     recalled: list[Quotation]
     finish_reason: FinishReason = "complete"
     shortened: int = 0
+    recall_warning: str | None = None
 
 
 @dataclass
@@ -102,6 +103,7 @@ class Summary:
     left_out: int = 0
     shortened: int = 0
     recalled: list[Quotation] = field(default_factory=list)
+    recall_warning: str | None = None
     speakers: list[str] = field(default_factory=list)
     is_call: bool = False  # of a tool, with no model
 
@@ -192,6 +194,7 @@ def build_turn(turn_id: str, stored: Sequence[Event], summary: Summary) -> Turn:
         model_calls=summary.model_calls,
         left_out=summary.left_out,
         recalled=summary.recalled,
+        recall_warning=summary.recall_warning,
         shortened=summary.shortened,
         finish_reason="stopped" if summary.status == "stopped" else _finish_reason(events),
     )

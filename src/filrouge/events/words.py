@@ -1,4 +1,4 @@
-"""The words of a message, as the search index holds them.
+"""The words of a message, as they are stored for `sessions search`.
 
 Only letters and digits survive, so no text can be read as search syntax.
 """

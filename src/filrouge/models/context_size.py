@@ -12,7 +12,7 @@ import httpx
 from google.adk.models import BaseLlm
 
 from filrouge.context.limits import ContextSize
-from filrouge.models.settings import Choice, read_settings
+from filrouge.provider_settings import Choice, read_settings
 
 SECONDS_TO_TELL = 3
 # The smallest default of Ollama and LM Studio, which both may cut a request without a word.

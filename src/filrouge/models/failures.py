@@ -11,7 +11,7 @@ from filrouge.adk.model_errors import raised_by_model
 from filrouge.context.refusals import overflow_in
 from filrouge.errors import FilrougeError, ModelFailure, ModelUnavailable
 from filrouge.models.retries import UNREACHABLE, is_spent_quota, stated_wait, status_of
-from filrouge.models.settings import Choice
+from filrouge.provider_settings import Choice
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _UNSAFE = r"(?i)content_?(filter|policy)|invalid_prompt|moderation|was flagged"

@@ -18,7 +18,7 @@ from filrouge.models.failures import explain
 from filrouge.models.history import taking_turns, without_foreign_reasoning
 from filrouge.models.providers import connect
 from filrouge.models.retries import retrying
-from filrouge.models.settings import NO_MODEL, Choice, choose, read_settings
+from filrouge.provider_settings import NO_MODEL, Choice, choose, read_settings
 
 _SECONDS_BETWEEN_ASKS = 300
 _SECONDS_AFTER_NO_ANSWER = 30  # It may be Ollama, still starting.

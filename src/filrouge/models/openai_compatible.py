@@ -17,7 +17,7 @@ from filrouge.errors import ModelUnavailable
 from filrouge.models import chat_completions, replies, responses
 from filrouge.models.context_size import certificates
 from filrouge.models.history import KEPT, kept, with_paired_calls
-from filrouge.models.settings import Choice
+from filrouge.provider_settings import Choice
 
 # These take tools only through Responses.
 _RESPONSES_ONLY = re.compile(r"gpt-(5\.([5-9]|\d\d)|[6-9]|[12]\d)|(gpt-|o\d).*-(pro|codex)")

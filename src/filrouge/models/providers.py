@@ -7,7 +7,7 @@ from pathlib import Path
 from google.adk.models import BaseLlm
 
 from filrouge.errors import MissingExtra
-from filrouge.models.settings import Choice, export_env_file
+from filrouge.provider_settings import Choice, export_env_file
 
 
 def connect(choice: Choice) -> BaseLlm:

@@ -15,10 +15,6 @@ Row = dict[str, Any]
 SEQ_BITS = 28
 SEQ_MASK = (1 << SEQ_BITS) - 1
 
-# What a search keeps of one word's matches: where a fact was first stated, and what was said since.
-OLDEST_MATCHES = 20
-NEWEST_MATCHES = 180
-
 
 def event_row_id(sid: int, seq: int) -> int:
     return sid << SEQ_BITS | seq
@@ -84,7 +80,7 @@ class LargeValue(NamedTuple):
 
 
 class NewEvent(NamedTuple):
-    """An event as it is stored, with its words for the search index."""
+    """An event as it is stored, with the words that a search of messages looks through."""
 
     event_id: str
     body: str
@@ -196,9 +192,6 @@ class Database(Protocol):
     async def commit(self, change: Change) -> Outcome: ...
 
     async def renew(self, holders: Sequence[str], seconds: float) -> None: ...
-
-    async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
-        """For each word, the positions before `before` of its oldest and newest matches, sorted."""
 
     async def fetch(self, sql: str, *args: object) -> list[Row]: ...
 

@@ -1,5 +1,6 @@
 """Loads sessions and commits to them, the same way on every backend."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,7 +27,7 @@ from filrouge.store.database import (
 from filrouge.store.key_cache import KeyCache
 from filrouge.store.leases import Lease, Leases
 from filrouge.store.session import Cursor, StoredSession
-from filrouge.store.tasks import uninterrupted
+from filrouge.store.tasks import cancel_all, uninterrupted
 from filrouge.store.tracing import traced
 
 _NO_VERSION = 2**63 - 1
@@ -56,6 +57,7 @@ class Engine:
         self.dependants: list[Dependant] = []
         self.key_cache = KeyCache()
         self.migrated: set[tuple[str, int, str]] = set()  # applications' own schemas
+        self.jobs: dict[object, asyncio.Task[Any]] = {}  # in the background, by a name
 
     async def create(
         self,
@@ -225,6 +227,7 @@ class Engine:
             raise not_found(address)
 
     async def close(self) -> None:
+        await cancel_all(self.jobs.values())
         await self.leases.close()
         await self.db.close()
         self.cache.clear()

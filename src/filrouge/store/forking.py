@@ -22,6 +22,7 @@ from filrouge.store.database import (
 from filrouge.store.engine import new_token
 from filrouge.store.in_flight import Work, refuse_if_erased
 from filrouge.store.large_values import references_in, whole_bodies, whole_log
+from filrouge.store.memory.choices import copy_choices
 from filrouge.store.session import Cursor
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
@@ -90,6 +91,7 @@ async def fork(db: Database, cursor: Cursor, earlier: Sequence[Event], target: A
         )
         if not created or copied != start - 1:
             raise InvalidInput("The conversation was deleted while it was being forked.")
+        await copy_choices(tx, cursor.sid, start, sid, user)
         await tx.execute(
             "INSERT INTO filrouge_turns SELECT ?, first_seq, app_name, ?, turn_id, message_id,"
             " last_seq, summary FROM filrouge_turns WHERE sid = ? AND first_seq < ?",

@@ -107,6 +107,11 @@ class ConversationLog:
         """Tells this conversation from a deleted one of the same name."""
         return self._cursor.token
 
+    @property
+    def sid(self) -> int:
+        """Its number in the store."""
+        return self._cursor.sid
+
     # Events
 
     @property
@@ -125,12 +130,6 @@ class ConversationLog:
     async def events(self, positions: Sequence[int] | None = None) -> list[Event]:
         """The events at these ascending positions; by default all, rewound ones included."""
         return await self._engine.events(self._cursor, positions)
-
-    async def search(self, words: Sequence[str], before: int) -> list[list[int]]:
-        """For each word, the positions of earlier events that have it and are not rewound."""
-        found = await self._engine.db.matches(words, self._cursor.sid, before)
-        is_live = self.outline.is_live
-        return [list(filter(is_live, positions)) for positions in found]
 
     async def append(self, event: Event) -> None:
         await append(self._engine, self.session, [event])

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import threading
 from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -34,6 +34,16 @@ async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
         work.close()  # if the loop's shutdown cancelled the task before it began
         raise
     return task.result()
+
+
+async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    """Cancel tasks of any loop, and wait for those of this one."""
+    tasks = list(tasks)
+    for task in tasks:
+        with contextlib.suppress(RuntimeError):  # its loop has closed
+            task.get_loop().call_soon_threadsafe(task.cancel)
+    if ours := [task for task in tasks if task.get_loop() is asyncio.get_running_loop()]:
+        await asyncio.wait(ours)
 
 
 class AnyLoopLock:

@@ -6,14 +6,15 @@ from filrouge.errors import InvalidInput
 from filrouge.store.admin.raw import BATCH, Progress, RawDatabase, open_raw, require_store
 from filrouge.store.app_tables import AppTables
 from filrouge.store.database import Transaction
+from filrouge.store.memory.sources import MEMORY_TABLES
 from filrouge.store.queries.schemas import stored_schemas
 from filrouge.store.service import Store, engine_of
 
-# Not the leases, whose holders are connected to the source. A trigger fills the search index.
+# Not the leases, whose holders are connected to the source.
 TABLES = [
     f"filrouge_{name}"
     for name in ("sessions", "events", "keys", "key_log", "values", "receipts", "turns", "usage")
-]
+] + MEMORY_TABLES
 _LAST_VERSION = (
     "(SELECT coalesce(max(version), 1) FROM (SELECT version FROM filrouge_keys"
     " UNION ALL SELECT version FROM filrouge_key_log) AS versions)"
@@ -24,6 +25,8 @@ _RESUME_NUMBERING = {
         f"SELECT setval('filrouge_versions', {_LAST_VERSION})",
         "SELECT setval(pg_get_serial_sequence('filrouge_sessions', 'sid'), max(sid))"
         " FROM filrouge_sessions",
+        "SELECT setval(pg_get_serial_sequence('filrouge_notes', 'note'), max(note))"
+        " FROM filrouge_notes",
     ],
 }
 

@@ -5,7 +5,6 @@ import contextlib
 import functools
 import itertools
 import json
-import math
 import re
 import secrets
 import time
@@ -25,9 +24,6 @@ from filrouge.store.backends.postgres_pool import (
 )
 from filrouge.store.backends.postgres_url import PostgresUrl
 from filrouge.store.database import (
-    NEWEST_MATCHES,
-    OLDEST_MATCHES,
-    SEQ_MASK,
     Address,
     Change,
     Dialect,
@@ -35,7 +31,6 @@ from filrouge.store.database import (
     Row,
     Scope,
     Transaction,
-    event_row_id,
     lock_id,
     scope_of,
 )
@@ -55,19 +50,6 @@ _VOID_ATTEMPT = """
         DELETE FROM filrouge_leases WHERE app_name = '' AND expires < extract(epoch FROM now()))
     INSERT INTO filrouge_leases VALUES ('', '', '', '', ?, 0, extract(epoch FROM now()) + 86400)
     ON CONFLICT DO NOTHING
-"""
-
-# A limit that the planner cannot read makes it walk in order and stop early, rather than sort.
-_WALK = f"""
-    SELECT id & {SEQ_MASK} FROM (
-        SELECT id, words FROM filrouge_events WHERE id > ? AND id < ?
-        ORDER BY id {{}} LIMIT (SELECT {SEQ_MASK})
-    ) AS walked WHERE strpos(' ' || words || ' ', ' ' || word || ' ') > 0 LIMIT {{}}
-"""
-_FIRST_AND_LAST = f"""
-    SELECT word, ARRAY({_WALK.format("ASC", OLDEST_MATCHES)})
-        || ARRAY({_WALK.format("DESC", NEWEST_MATCHES)}) AS positions
-    FROM unnest(?::text[]) AS word
 """
 
 
@@ -246,21 +228,6 @@ class PostgresDatabase:
             seconds,
             holders,
         )
-
-    async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
-        # The index gives matches in no order, so it would have to give them all. Past this many,
-        # it is less work to walk in from both ends of the conversation.
-        kept = OLDEST_MATCHES + NEWEST_MATCHES
-        common = kept + math.isqrt(kept * before)
-        query = "SELECT positions FROM filrouge_matches(?, ?, ?, ?)"
-        rows = await self.fetch(query, words, sid, before, common)
-        found = {word: row["positions"] for word, row in zip(words, rows, strict=True)}
-        if cut_short := [word for word in found if len(found[word]) == common]:
-            bounds = event_row_id(sid, 0), event_row_id(sid, before)
-            for row in await self.fetch(_FIRST_AND_LAST, *bounds, *bounds, cut_short):
-                found[row["word"]] = row["positions"]
-        ordered = (sorted(found[word]) for word in words)
-        return [seqs[:OLDEST_MATCHES] + seqs[OLDEST_MATCHES:][-NEWEST_MATCHES:] for seqs in ordered]
 
     async def fetch(self, sql: str, *args: object) -> list[Row]:
         return await self._run(lambda connection: _query(connection, sql, *args))

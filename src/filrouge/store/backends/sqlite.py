@@ -19,27 +19,17 @@ from filrouge.store.backends import sqlite_commit, sqlite_file
 from filrouge.store.backends.open_transactions import enclosing, inside_transaction
 from filrouge.store.backends.sqlite_heartbeat import Heartbeats
 from filrouge.store.database import (
-    NEWEST_MATCHES,
-    OLDEST_MATCHES,
-    SEQ_MASK,
     Change,
     Dialect,
     Outcome,
     Row,
     Transaction,
-    event_row_id,
 )
 
 T = TypeVar("T")
 READERS = 4
 MAX_BATCH = 256
 GRACE_SECONDS = 0.5  # a task that a transaction started may not be one that it waits for
-
-_MATCHES = "SELECT rowid FROM filrouge_search(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid"
-_FIRST_AND_LAST = f"""
-    SELECT * FROM ({_MATCHES} LIMIT {OLDEST_MATCHES})
-    UNION SELECT * FROM ({_MATCHES} DESC LIMIT {NEWEST_MATCHES}) ORDER BY 1
-"""
 
 # "alone" runs as it is; the others share a transaction with the writes that queue beside them.
 Kind = Literal["alone", "durable", "volatile"]
@@ -262,14 +252,6 @@ class SqliteDatabase:
             self._heartbeats.beat(holders[0], seconds)
             await asyncio.wait([renewal], timeout=seconds / 4)
         renewal.result()
-
-    async def matches(self, words: Sequence[str], sid: int, before: int) -> list[list[int]]:
-        def search(db: Connection) -> list[list[int]]:
-            bounds = event_row_id(sid, 0), event_row_id(sid, before)
-            found = (db.execute(_FIRST_AND_LAST, (f'"{word}"', *bounds) * 2) for word in words)
-            return [[row_id & SEQ_MASK for (row_id,) in rows] for rows in found]
-
-        return await _submit((await self._open()).reads, search)
 
     async def fetch(self, sql: str, *args: object) -> list[Row]:
         return await (await self._read(lambda db: _rows(db, sql, args)))

@@ -13,6 +13,7 @@ from filrouge.store.engine import Engine
 from filrouge.store.in_flight import begin_erasure, note_erasure
 from filrouge.store.key_cache import start_new_epoch
 from filrouge.store.large_values import drop_from_app_keys, whole_bodies, whole_log
+from filrouge.store.memory.choices import exported_memory
 from filrouge.store.queries.filters import bytewise, narrowed
 from filrouge.store.queries.key_history import changes_in
 from filrouge.store.queries.listing import Conversation
@@ -31,7 +32,7 @@ def _owner(app_name: str, user_id: str) -> tuple[str, str]:
 async def apps_of_user(db: Database, user_id: str) -> list[str]:
     where, args = narrowed(user_id=user_id)
     async with db.transaction(read_only=True) as tx:
-        tables = ["filrouge_sessions", "filrouge_keys", "filrouge_usage"]
+        tables = ["filrouge_sessions", "filrouge_keys", "filrouge_usage", "filrouge_notes"]
         tables += [table for schema in await stored_schemas(tx) for table in schema.user_rows]
         places = [f"{table} WHERE {where}" for table in tables]
         places.append("filrouge_key_log WHERE user_id = '' AND from_user = ?")
@@ -90,6 +91,7 @@ async def export_user(db: Database, app_name: str, user_id: str) -> dict[str, An
             "usage": await select(
                 ", ".join(("day", *USAGE_COUNTS)), "filrouge_usage", "ORDER BY day"
             ),
+            "memory": await exported_memory(tx, owner),
             "tables": {
                 table: await select("*", table)
                 for schema in await stored_schemas(tx)
@@ -146,6 +148,7 @@ async def delete_user(engine: Engine, app_name: str, user_id: str) -> dict[str, 
             f"DELETE FROM filrouge_keys WHERE {own_scope} RETURNING value IS NOT NULL AS live",
             *owner,
         )
+        await tx.execute(f"DELETE FROM filrouge_notes WHERE {_MINE}", *owner)
         for table in ("filrouge_key_log", "filrouge_values", "filrouge_leases", "filrouge_usage"):
             await tx.execute(f"DELETE FROM {table} WHERE {_MINE}", *owner)
         epoch = await start_new_epoch(tx)

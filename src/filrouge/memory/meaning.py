@@ -1,0 +1,197 @@
+"""Recall by meaning: embeds what is new, and compares a query with every vector of the user's.
+
+The comparison is exact and runs here, so it is the same on every backend. It needs NumPy.
+"""
+
+import asyncio
+import contextlib
+import contextvars
+import hashlib
+import time
+import weakref
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from filrouge.memory.embedders import Embedder
+from filrouge.memory.postings import Progress, text_to_recall
+from filrouge.memory.vectors import CHUNK_EVENTS, Floats, Ids, VectorSet, packed, vector_set
+from filrouge.store import SEQ_MASK, Chunk, Message, Span, UserMemory
+
+WAIT_SECONDS = 15  # for the query's vector, and once for a backlog, which then goes on alone
+EMBEDDED_CHARACTERS = 1_000
+_TEXTS_A_CALL = 32
+_EVENTS_A_WRITE = 128
+_REMEMBERED_VECTORS = 256
+# In a small memory, these show how alike unrelated texts are for this embedder.
+_UNRELATED = (
+    "The bridge was repainted in the spring.",
+    "Copper conducts heat rather well.",
+    "That sounds fine to me, let us carry on.",
+    "The committee postponed its vote.",
+    "Could you put that another way?",
+    "A glacier moves a few metres a year.",
+    "Le facteur passe en fin de matinée.",
+    "La réunion portait sur les marées.",
+    "Très bien, c'est noté.",
+    "Ce tiroir ferme mal.",
+)
+
+_recent: OrderedDict[object, Floats] = OrderedDict()
+_began: "weakref.WeakKeyDictionary[asyncio.Task[None], float]" = weakref.WeakKeyDictionary()
+
+
+class Likeness(NamedTuple):
+    """The messages that are closest to a query."""
+
+    deviations: dict[int, float]  # by id: how many standard deviations above the usual
+    closeness: float  # the best one's, from 0 for the usual to 1 for the same text
+    waiting: int  # events that have no vector yet
+
+
+def _unit_vectors(given: object, count: int) -> Floats:
+    vectors = np.asarray(given if hasattr(given, "__len__") else list(given), np.float32)  # type: ignore[call-overload]
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
+        raise ValueError(f"it returned the shape {vectors.shape} for {count} texts")
+    if not np.isfinite(vectors).all():
+        raise ValueError("it returned a number that is not finite")
+    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+class Meaning:
+    """One user's vectors from one embedder, in the conversation `only` or in all their sources."""
+
+    def __init__(self, memory: UserMemory, embedder: Embedder, only: int | None) -> None:
+        self._memory, self._embedder, self._only = memory, embedder, only
+
+    async def _embed(self, texts: Sequence[str], are_queries: bool = False) -> Floats:
+        short = [t[:EMBEDDED_CHARACTERS].encode(errors="replace").decode() for t in texts]
+        calls = [short[i : i + _TEXTS_A_CALL] for i in range(0, len(short), _TEXTS_A_CALL)]
+        return np.concatenate(
+            [_unit_vectors(await self._embedder.embed(c, are_queries), len(c)) for c in calls]
+        )
+
+    async def _embed_once(self, texts: tuple[str, ...], are_queries: bool = False) -> Floats:
+        name, embed, is_function = self._embedder
+        key = getattr(embed, "args", embed) if is_function else name, texts
+        with contextlib.suppress(KeyError, TypeError):  # a callable object may have no hash
+            return _recent[key]
+        vectors = await self._embed(texts, are_queries)
+        with contextlib.suppress(TypeError):
+            _recent[key] = vectors
+        if len(_recent) > _REMEMBERED_VECTORS:
+            _recent.popitem(last=False)
+        return vectors
+
+    async def name(self) -> str:
+        """What its vectors are stored under. A function is known by its answers too."""
+        sample = await self._embed_once(_UNRELATED)
+        name = f"{self._embedder.name} {sample.shape[1]}"
+        if not self._embedder.is_function:
+            return name
+        peaks = [*sample.argmax(axis=1).tolist(), *sample.argmin(axis=1).tolist()]
+        return f"{name} {hashlib.sha256(repr(peaks).encode()).hexdigest()[:8]}"
+
+    async def _backlog(self, vectors: VectorSet, unneeded: range) -> list[Span]:
+        """The events with no vector, by chunk, and the latest sources first."""
+        spans = []
+        for sid, length in (await self._memory.source_lengths(self._only)).items():
+            if vectors.events.get(sid, 0) < length:
+                starts = range(1, length + 1, CHUNK_EVENTS)
+                ends = [(vectors.next_in_chunk(sid, s), s + CHUNK_EVENTS - 1) for s in starts]
+                spans += [Span(sid, first, min(last, length)) for first, last in ends]
+        spans = [span for span in spans if span.ids and span.ids[0] not in unneeded]
+        return sorted(spans, reverse=True)
+
+    async def _store(self, name: str, vectors: VectorSet, spans: Sequence[Span]) -> None:
+        bodies = await self._memory.bodies_in(spans)
+        texts = {id: text_to_recall(Message.model_validate_json(b)) for id, b in bodies.items()}
+        ids = sorted(
+            (id for id, text in texts.items() if text.strip()), key=lambda i: len(texts[i])
+        )
+        new = dict(zip(ids, await self._embed([texts[i] for i in ids]), strict=True)) if ids else {}
+        chunks = []
+        for span in spans:
+            old = vectors.chunk_before(span) or Chunk(span, b"", b"")
+            own = [id for id in span.ids if id in new]
+            positions, numbers = packed([id & SEQ_MASK for id in own], [new[id] for id in own])
+            longer = old.span._replace(last=span.last)
+            chunks.append(Chunk(longer, old.positions + positions, old.vectors + numbers))
+        await self._memory.write_chunks(name, chunks)
+
+    async def _work_off(
+        self, name: str, vectors: VectorSet, backlog: list[Span], progress: Progress | None = None
+    ) -> None:
+        done, total, batch = 0, _count(backlog), []
+        for span in backlog:
+            batch.append(span)
+            if _count(batch) >= _EVENTS_A_WRITE or span is backlog[-1]:
+                await self._store(name, vectors, batch)
+                done, batch = done + _count(batch), []
+                if progress:
+                    progress(done, total)
+
+    async def catch_up(self, progress: Progress | None = None) -> int:
+        """Embed every event that has no vector, and count them. What is done survives a crash."""
+        name = await self.name()
+        vectors = await vector_set(self._memory, name, self._only)
+        backlog = await self._backlog(vectors, range(0))
+        await self._work_off(name, vectors, backlog, progress)
+        return _count(backlog)
+
+    async def _catch_up_briefly(self, name: str, vectors: VectorSet, backlog: list[Span]) -> None:
+        jobs, key = self._memory.jobs, (self._memory.owner, name, self._only)
+        loop = asyncio.get_running_loop()
+
+        def forget(job: asyncio.Task[None]) -> None:
+            jobs.pop(key, None)
+            if not job.cancelled():
+                job.exception()  # the next search tries again, and tells
+
+        if (job := jobs.get(key)) is None or job.get_loop().is_closed():
+            work = self._work_off(name, vectors, backlog)
+            job = jobs[key] = loop.create_task(work, context=contextvars.Context())
+            job.add_done_callback(forget)
+            _began[job] = time.monotonic()
+        if job.get_loop() is loop:
+            await asyncio.wait([job], timeout=max(_began[job] + WAIT_SECONDS - time.monotonic(), 0))
+            if job.done() and not job.cancelled():
+                job.result()
+
+    async def likeness(self, query: str, barred: set[int], unneeded: range, most: int) -> Likeness:
+        """The ids `barred` and `unneeded` are never returned, and the latter need no vectors."""
+        async with asyncio.timeout(WAIT_SECONDS):
+            name = await self.name()
+            (wanted,) = await self._embed_once((query,), are_queries=True)
+        vectors = await vector_set(self._memory, name, self._only)
+        if backlog := await self._backlog(vectors, unneeded):
+            await self._catch_up_briefly(name, vectors, backlog)
+            vectors = await vector_set(self._memory, name, self._only)
+            backlog = await self._backlog(vectors, unneeded) if self._memory.jobs else []
+        unrelated = await self._embed_once(_UNRELATED) @ wanted
+        ids = vectors.ids
+        allowed = ((ids < unneeded.start) | (ids >= unneeded.stop)) & ~np.isin(ids, list(barred))
+        cosines = await asyncio.to_thread(vectors.cosines, wanted)
+        return Likeness(*_closest(ids[allowed], cosines[allowed], unrelated, most), _count(backlog))
+
+
+def _count(spans: Sequence[Span]) -> int:
+    return sum(len(span.ids) for span in spans)
+
+
+def _closest(
+    ids: Ids, cosines: Floats, unrelated: Floats, most: int
+) -> tuple[dict[int, float], float]:
+    everything = np.concatenate([cosines, unrelated])
+    usual, spread = float(np.median(everything)), float(everything.std())
+    if not len(ids) or spread < 1e-6 or usual > 1 - 1e-6:
+        return {}, 0
+    place = max(len(ids) - most, 0)
+    near = np.flatnonzero(cosines >= np.partition(cosines, place)[place])
+    best = near[np.lexsort((ids[near], cosines[near]))][-most:]
+    deviations = (cosines[best] - usual) / spread
+    closeness = (float(cosines.max()) - usual) / (1 - usual)
+    return dict(zip(ids[best].tolist(), deviations.tolist(), strict=True)), closeness
