@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from filrouge.kit.tables.messages import Message, Unreadable
@@ -98,7 +98,7 @@ class Account:
     keeping_flag: str = ""  # the option that keeps skipped rows, if there is one
     notices: list[Message] = field(default_factory=list)
     _shown_header: Sequence[str] = ()
-    _shown_rows: Sequence[Sequence[str]] = ()
+    _shown_rows: dict[int | None, list[str]] = field(default_factory=dict)
 
     def take(self, index: int, meaning: str | None) -> None:
         """Record what a column is taken for. None says that it is not used."""
@@ -111,6 +111,7 @@ class Account:
         """Record that rows counted in `rows` are not used after all. `labels` words the reason."""
         self.skipped.add(reason, line, count)
         self.rows = max(self.rows - count, 0)
+        self._shown_rows.pop(line, None)
 
     def notice(self, english: str, french: str, *flags: str) -> None:
         """Record a doubt or a guess, with the flags that settle it."""
@@ -118,10 +119,17 @@ class Account:
         if len(self.notices) < _MOST_NOTICES and message not in self.notices:
             self.notices.append(message)
 
-    def show(self, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-        """Set the first rows as understood. Only the first few of `rows` are consumed."""
+    def show(
+        self, header: Sequence[str], rows: Iterable[Iterable[object]], lines: Iterable[int] = ()
+    ) -> None:
+        """Set the first rows as understood. Only the first few of `rows` are consumed.
+
+        Given their `lines`, a row that is skipped later makes way for the next.
+        """
+        keys = chain(lines, range(-4 * FIRST_ROWS, 0))
+        first = zip(keys, islice(rows, 4 * FIRST_ROWS), strict=False)
         self._shown_header = header
-        self._shown_rows = [list(map(_short, row)) for row in islice(rows, FIRST_ROWS)]
+        self._shown_rows = {key: list(map(_short, row)) for key, row in first}
 
     def refusal(self, english: str, french: str, *flags: str) -> Unreadable:
         """An error to raise, with which the page still shows the columns to correct."""
@@ -170,7 +178,7 @@ class Account:
             "skipped_rows": self.skipped.as_json(),
             "first_rows": {
                 "header": list(map(label, self._shown_header)),
-                "rows": list(self._shown_rows),
+                "rows": list(self._shown_rows.values())[:FIRST_ROWS],
             },
             "notices": [message.as_json(lang) for message in self.messages()],
             "fields": [{"name": name, "label": label(name)} for name in self.fields],

@@ -59,13 +59,15 @@ def read_table(
 
         account.header, account.rows = cut(names), len(body)
         titles = [title or str(index + 1) for index, title in enumerate(account.header)]
-        account.show(titles, (cut(record.cells) for record in body))
+        account.show(titles, (cut(r.cells) for r in body), (r.line for r in body))
         found = _find_columns(account, aliases, options.columns, required)
 
     rows = [Row(record.line, cut(record.cells), found) for record in body]
     if aliases:
         shown = sorted(found, key=found.__getitem__)
-        account.show(shown, ([row[field] for field in shown] for row in rows))
+        account.show(
+            shown, ([row[field] for field in shown] for row in rows), (r.line for r in rows)
+        )
     else:
         account.taken = dict(enumerate(titles))
     line = header.line if header else None

@@ -50,9 +50,8 @@ def read_bytes(path: str | Path) -> bytes:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            # A pipe has no size, so the read is bounded too.
-            if path.stat().st_size <= MAX_BYTES:
-                data = file.read(MAX_BYTES + 1)
+            if (size := path.stat().st_size) <= MAX_BYTES:
+                data = file.read(size or MAX_BYTES + 1)  # a pipe has no size
                 if len(data) <= MAX_BYTES:
                     return data
     except OSError as error:

@@ -81,6 +81,8 @@ def infer(
     if forced == "number" or (not forced and len(numbers) == len(values)):
         if not usual_mark and points_are_decimal and not any("," in v for v in numbers):
             usual_mark = "."
+        if not forced and not padded and (zeros := list(filter(_PADDED.match, numbers))):
+            return Kind("text", "stray", min(zeros))
         kind = _number(numbers, options.decimal, usual_mark, bool(forced))
         return replace(kind, padded=True) if padded else kind
     dates = [value for value in values if date_readings(value)]
