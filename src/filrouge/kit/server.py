@@ -25,6 +25,12 @@ class _User(Protocol):
     def app_name(self) -> str: ...
     @property
     def user_id(self) -> str: ...
+    @property
+    def files(self) -> "StoredFiles": ...
+    @property
+    def seconds(self) -> float:
+        """The time that the server gives a turn."""
+
     async def state(self, session_id: str) -> State:
         """The state of one of their conversations. If there is none, the client gets 404."""
 
@@ -75,6 +81,10 @@ class StoredFiles(Protocol):
     def store_id(self) -> str:
         """Tells this database from the others that a machine's cache may serve."""
 
+    @property
+    def quota_bytes(self) -> int:
+        """The most that one user may store in one application."""
+
     async def of(self, app_name: str, user_id: str, session_id: str | None) -> list[StoredFile]:
         """Every version of a conversation's files, oldest first. With None, of all the user's."""
 
@@ -95,6 +105,8 @@ class Upload:
     """Between two turns, gives the state to a function, and commits the keys that it returns."""
     choices: Mapping[str, str] = field(default_factory=dict)
     """The user's answers to the `choices` of the file's account."""
+    seconds: float = 120
+    """The time that the server gives a turn, and that reading the file should keep to."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +117,9 @@ class OfferedFile:
     kind: str | None
     options: TableOptions
     choices: Mapping[str, str]
+    app_name: str = ""
+    user_id: str = ""
+    seconds: float = 120
 
 
 class Uploads:

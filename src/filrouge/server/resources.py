@@ -139,6 +139,14 @@ class User:
     def store(self) -> Store:
         return self.server.store
 
+    @property
+    def files(self) -> Files:
+        return self.server.files
+
+    @property
+    def seconds(self) -> float:
+        return self.server.config.limits.turn_seconds
+
     async def state(self, session_id: str) -> dict[str, Any]:
         return dict((await self.conversation(session_id).load()).session.state)
 

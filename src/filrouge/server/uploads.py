@@ -81,7 +81,14 @@ async def receive(
         length = (await conversation.load()).length
         try:
             upload = Upload(
-                runner, path, kind, reading.options, keep, change_state, reading.choices
+                runner,
+                path,
+                kind,
+                reading.options,
+                keep,
+                change_state,
+                reading.choices,
+                conversation.timeout,
             )
             answer = await uploads.receive(upload)
         except (InvalidInput, MissingExtra) as error:
@@ -104,8 +111,16 @@ async def preview(
     """The application's account of a file, and its refusal if an upload would be refused."""
     uploads = conversation.server.uploads[conversation.served.name]
     refusal = None
+    file = OfferedFile(
+        path,
+        kind,
+        reading.options,
+        reading.choices,
+        *conversation.address[:2],
+        conversation.timeout,
+    )
     try:
-        account = await uploads.preview(OfferedFile(path, kind, reading.options, reading.choices))
+        account = await uploads.preview(file)
     except InvalidInput as error:
         known = error if isinstance(error, Unreadable) else Unreadable(str(error))
         cause = _without_folder(known.message.cause(reading.lang), path)

@@ -19,7 +19,7 @@ from filrouge.apps.data.tools import Analyst
 from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
-CLIENT_TOOLS = ("dataset_profile", "query", "plot")
+CLIENT_TOOLS = ("dataset_profile", "query", "plot", "open_sheet", "remove_dataset")
 
 _COLUMNS_LISTED = 200
 _INSTRUCTION = """\

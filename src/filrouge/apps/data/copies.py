@@ -16,9 +16,11 @@ from typing import Any
 import platformdirs
 
 from filrouge.apps.data.reading import Job, ReadOptions, profile_file
+from filrouge.apps.data.reading.confined import Allowance, bytes_in, profile_confined
 from filrouge.errors import InvalidInput
 
 KEPT_SECONDS = 7 * 24 * 3600
+TYPED = f"*/{'?' * 16}.parquet"  # in a user's folder: the start of each file's SHA-256
 _LAYOUT = 4  # raise it when the reading changes, so that older copies are rebuilt
 
 
@@ -68,7 +70,24 @@ def fingerprint(folder: Path, path: Path, job: Job) -> str:
     return digest.hexdigest()
 
 
-def current_copy(folder: Path, path: Path, name: str, options: ReadOptions, job: Job) -> Copy:
+def ready_copy(folder: Path, path: Path) -> Copy | None:
+    """The copy, if the file need not be read for it."""
+    with suppress(OSError):
+        copy = _load(folder)
+        if copy and copy.stamp == stamp(path) and Path(copy.parquet).exists():
+            os.utime(folder)
+            return copy
+    return None
+
+
+def current_copy(
+    folder: Path,
+    path: Path,
+    name: str,
+    options: ReadOptions,
+    job: Job,
+    allowance: Allowance | None = None,
+) -> Copy:
     """The copy of the file as it is now, made if need be."""
     if not path.is_file():
         raise InvalidInput(f"Cannot read {name}: no such regular file.")
@@ -85,10 +104,20 @@ def current_copy(folder: Path, path: Path, name: str, options: ReadOptions, job:
         for level in (root(), folder.parent, folder):
             level.mkdir(mode=0o700, parents=True, exist_ok=True)
         parquet = folder / f"{digest[:16]}.parquet"
-        profile = profile_file(path, name, options, job, parquet)
-        if stamp(path) != before:
+        try:
+            if allowance:
+                profile = profile_confined(path, name, options, job, parquet, allowance=allowance)
+                if bytes_in(folder.parent, TYPED) > allowance.disk_bytes:
+                    raise allowance.refusal(name)
+            else:
+                profile = profile_file(path, name, options, job, parquet)
+            if stamp(path) != before:
+                raise InvalidInput(f"{name} changed while it was being read: try again.")
+        except BaseException:
             parquet.unlink(missing_ok=True)
-            raise InvalidInput(f"{name} changed while it was being read: try again.")
+            with suppress(OSError):
+                folder.rmdir()
+            raise
         for older in set(folder.glob("*.parquet")) - {parquet}:
             older.unlink(missing_ok=True)
         copy = Copy(str(parquet), profile.select, profile.figures, digest, before)

@@ -4,7 +4,7 @@ import asyncio
 import re
 import unicodedata
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Literal
 
 from google.adk.tools import ToolContext
@@ -12,13 +12,15 @@ from pydantic import BaseModel
 
 from filrouge import InvalidInput, Key
 from filrouge.apps.data import copies
-from filrouge.apps.data.reading import in_background
+from filrouge.apps.data.places import Places
+from filrouge.apps.data.reading import OnProgress, in_background
 from filrouge.apps.data.sandbox import RESERVED
 from filrouge.apps.data.storage import ConversationRows, OpenedFile
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.tables import fold
 
 MAX_DATASETS = 50
+READINGS = Places(4)
 
 
 class Dataset(BaseModel):
@@ -30,6 +32,7 @@ class Dataset(BaseModel):
     table: str | None = None
     fingerprint: str | None = None
     file_id: str | None = None
+    sheet: str | None = None
 
 
 DATASETS = Key("datasets", dict[str, Dataset], default={})
@@ -44,7 +47,17 @@ def find(datasets: Mapping[str, Dataset], wanted: str, lang: str) -> str:
     for name, dataset in reversed(list(datasets.items())):
         if fold(wanted) in (fold(name), fold(dataset.table or name)):
             return name
+    stems = [name for name in datasets if fold(wanted) == fold(PurePath(name).stem)]
+    if len(stems) == 1:
+        return stems[0]
     raise InvalidInput(TEXTS(lang, "unknown", name=wanted[:200], known=", ".join(datasets)))
+
+
+def whole_table(datasets: Mapping[str, Dataset], name: str, lang: str) -> str:
+    """The SQL for all of a dataset's rows."""
+    if datasets[name].table is None:
+        raise InvalidInput(TEXTS(lang, "only_described", name=name))
+    return f'FROM "{datasets[name].table}"'
 
 
 def remember(context: ToolContext, name: str, dataset: Dataset, lang: str) -> None:
@@ -54,37 +67,77 @@ def remember(context: ToolContext, name: str, dataset: Dataset, lang: str) -> No
     DATASETS.set(context, {**others, name: dataset})
 
 
+async def copy_of(
+    stored: ConversationRows, file: OpenedFile, on_progress: OnProgress | None = None
+) -> copies.Copy:
+    """The file's typed copy. To make one, it waits for the user's other readings."""
+    folder = stored.folder(file)
+    if copy := copies.ready_copy(folder, file.path):
+        return copy
+    async with READINGS.taken_by(stored.user):
+        return await in_background(
+            lambda job: copies.current_copy(
+                folder, file.path, file.name, file.options, job, file.allowance
+            ),
+            on_progress,
+        )
+
+
 async def read(
-    context: ToolContext, name: str, lang: str, file_id: str | None = None
+    stored: ConversationRows,
+    datasets: Mapping[str, Dataset],
+    name: str,
+    lang: str,
+    file_id: str | None = None,
 ) -> tuple[Dataset, copies.Copy, list[str]]:
     """The dataset as its file is now, its copy, and a notice if the file has changed."""
-    datasets = DATASETS.get(context)
     known = datasets.get(name)
-    stored = ConversationRows.of(context)
-    opening = file_id is not None
     file_id = file_id or (known.file_id if known else None)
     file = await stored.file(file_id) if file_id else None
     if file is None or not await asyncio.to_thread(file.path.is_file):
         if file:
-            await asyncio.to_thread(copies.remove, _folder(stored, file))
+            await asyncio.to_thread(copies.remove, stored.folder(file))
         shape = {"rows": known.rows, "columns": known.column_count} if known else {}
         raise InvalidInput(TEXTS(lang, "gone" if known else "no_dataset", name=name, **shape))
-    copy = await in_background(
-        lambda job: copies.current_copy(_folder(stored, file), file.path, name, file.options, job)
-    )
+    copy = await copy_of(stored, file)
+    sheet = copy.figures["read_as"].get("sheet")
+    words = PurePath(file.name).stem + f" {sheet}" * (name != file.name)
     dataset = Dataset(
         rows=copy.figures["rows"],
         column_count=len(copy.figures["columns"]),
         columns={column["name"]: column["type"] for column in copy.figures["columns"]},
-        table=(known and known.table) or _table_name(name, datasets),
+        table=(known and known.table) or _table_name(words, datasets),
         fingerprint=copy.fingerprint,
         file_id=file.id,
+        sheet=sheet,
     )
-    if opening or dataset != known:
-        remember(context, name, dataset, lang)
     if known and known.fingerprint not in (None, copy.fingerprint):
         return dataset, copy, [TEXTS(lang, "changed", name=name, was=known.rows, now=dataset.rows)]
     return dataset, copy, []
+
+
+async def tables_for(
+    sql: str, stored: ConversationRows, datasets: Mapping[str, Dataset], lang: str
+) -> tuple[dict[str, copies.Copy], dict[str, Dataset], list[str]]:
+    """The copies that the SQL names, those datasets that have changed, and notices.
+
+    No other file is read, so that one that is lost spoils only its own queries.
+    """
+    words = set(re.findall(r"\w+", sql.lower()))
+    listing = {"show", "tables"} <= words
+    tables, changed, notices = {}, {}, []
+    for name, known in datasets.items():
+        if known.table and (listing or known.table in words):
+            try:
+                dataset, tables[known.table], told = await read(stored, datasets, name, lang)
+            except InvalidInput as error:
+                if known.table in words:
+                    raise
+                notices.append(str(error))
+            else:
+                changed |= {name: dataset} if dataset != known else {}
+                notices += told
+    return tables, changed, notices
 
 
 async def status(
@@ -97,20 +150,16 @@ async def status(
         return "gone"
     try:
         now = await in_background(
-            lambda job: copies.fingerprint(_folder(stored, file), file.path, job)
+            lambda job: copies.fingerprint(stored.folder(file), file.path, job)
         )
     except OSError:
         return "gone"
     return "same" if now == dataset.fingerprint else "changed"
 
 
-def _folder(stored: ConversationRows, file: OpenedFile) -> Path:
-    return copies.user_folder(stored.app_name, stored.user_id) / file.id
-
-
-def _table_name(name: str, datasets: Mapping[str, Dataset]) -> str:
-    """A name that SQL takes without quotes: `Ventes 2024.xlsx` is `ventes_2024`."""
-    plain = unicodedata.normalize("NFKD", PurePath(name).stem).encode("ascii", "ignore").decode()
+def _table_name(words: str, datasets: Mapping[str, Dataset]) -> str:
+    """A name that SQL takes without quotes: `Ventes 2024` is `ventes_2024`."""
+    plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode()
     stem = "_".join(re.findall("[a-z0-9]+", plain.lower()))[:60] or "data"
     if stem[0].isdigit() or stem in RESERVED:
         stem = f"data_{stem}"

@@ -1,15 +1,13 @@
 """Opening a file in a conversation. For trusted code only: it reads the path that it is given."""
 
 import asyncio
-import hashlib
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filrouge.apps.data import copies
-from filrouge.apps.data.reading import OnProgress, ReadOptions, in_background
-from filrouge.apps.data.storage import ConversationRows, OpenedFile
+from filrouge.apps.data.reading import OnProgress, ReadOptions
+from filrouge.apps.data.reading.confined import Allowance
+from filrouge.apps.data.storage import ConversationRows
 from filrouge.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -29,24 +27,41 @@ async def open_file(
     """Make a file one of the conversation's datasets, and return its profile.
 
     The file must stay at `path`. `name` is what the user calls it, by default the file's name; a
-    dataset of that name is replaced. Raises `InvalidInput` if the file cannot be read.
+    dataset of that name is replaced. But if `options` names another sheet than that dataset's, the
+    sheet opens beside it, as `NAME [SHEET]`. Raises `InvalidInput` if the file cannot be read.
     """
-    path, options = Path(path).absolute(), options or ReadOptions()
-    name = (name or path.name).replace("\0", "").encode(errors="replace").decode()[-200:]
+    path = Path(path).absolute()
+    return await open_within(None, conv, path, name or path.name, options, on_progress)
+
+
+async def open_within(
+    allowance: Allowance | None,
+    conv: "ConversationRunner",
+    path: Path,
+    name: str,
+    options: ReadOptions | None,
+    on_progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """`open_file`, within a server's limits. A file that is refused leaves nothing."""
+    from filrouge.apps.data import datasets, removal  # they import ADK
+
+    name = name.replace("\0", "").encode(errors="replace").decode()[-200:]
     stored = rows_of(conv)
-    # The same file, opened in the same way, finds its copy again.
-    identity = json.dumps([stored.session_id, name, str(path), asdict(options)])
-    file = OpenedFile(hashlib.sha256(identity.encode()).hexdigest()[:32], name, path, options)
-    folder = copies.user_folder(stored.app_name, stored.user_id) / file.id
+    file = stored.to_open(name, path, options or ReadOptions(), allowance)
+    is_new = await stored.file(file.id) is None
     # Before the turn, so that a long reading neither holds the conversation nor times out.
-    await in_background(
-        lambda job: copies.current_copy(folder, path, name, options, job), on_progress
-    )
-    await stored.add_file(file)
-    turn = await conv.call("dataset_profile", {"name": name}, state_delta={OPENING: file.id})
-    profile = turn.tool_calls[0].result or {}
-    if "error" in profile:
-        raise InvalidInput(profile["error"])
+    await datasets.copy_of(stored, file, on_progress)
+    try:
+        await stored.add_file(file)
+        turn = await conv.call("dataset_profile", {"name": name}, state_delta={OPENING: file.id})
+        profile = turn.tool_calls[0].result or {}
+        if "error" in profile:
+            raise InvalidInput(profile["error"])
+    except Exception:
+        saved = (await conv.state()).get(datasets.DATASETS.name, {}).values()
+        if is_new and all(dataset.get("file_id") != file.id for dataset in saved):
+            await removal.discard(stored, file)
+        raise
     return profile
 
 

@@ -1,6 +1,6 @@
 """The process that runs one untrusted query: a JSON request in, a JSON answer out.
 
-It imports nothing from filrouge, so that it starts quickly. There are two fences, and each holds
+It imports little of filrouge, so that it starts quickly. There are two fences, and each holds
 without the other: the statement's tree is checked, and DuckDB is locked out of all other files.
 """
 
@@ -8,17 +8,24 @@ import glob
 import json
 import math
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from filrouge.apps.data.sandbox_limits import limit_process
+
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each"}
-_SERVER_FUNCTIONS = {"current_setting", "getenv", "getvariable", "write_log", "json_serialize_plan"}
+# With the macros that read the catalogue. A test checks the list against DuckDB's own.
+_SERVER_FUNCTIONS = re.compile(
+    "current_setting|getenv|getvariable|write_log|json_serialize_plan"
+    "|pg_get_.*|format_type|get_block_size"
+)
 _CELL_CHARACTERS = 500
 
 
@@ -41,7 +48,7 @@ def connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         }
     )
     db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-    paths = []
+    paths = [request["output"]] if "output" in request else []
     for name, (path, select) in request["tables"].items():
         paths += [path, glob.escape(path)]
         file = db.read_parquet(glob.escape(path), hive_partitioning=False)
@@ -64,15 +71,23 @@ def check(db: duckdb.DuckDBPyConnection, sql: str, tables: set[str]) -> None:
     for node in nodes:
         if node.get("type") == "BASE_TABLE":
             table = node["table_name"].lower()
+            schema = {node.get(part, "").lower() for part in ("catalog_name", "schema_name")}
+            if schema - {"", "main", "memory"}:
+                raise Refused(f"{table!r} is not an opened dataset")
             # A WITH elsewhere in the statement must not vouch for a path or a system view.
             local = table in named and table.isidentifier()
             if not (table in tables or (local and not _is_system_view(db, table))):
                 raise Refused(f"{table!r} is not an opened dataset")
+        elif node.get("type") == "SHOW_REF" and not node.get("query"):
+            # SHOW also takes the name of a setting.
+            shown = node["table_name"].lower().strip('"')
+            if shown not in (*tables, "tables", "__show_tables_expanded"):
+                raise Refused(f"{shown!r} is not an opened dataset")
         elif node.get("type") == "TABLE_FUNCTION":
             function = node["function"]["function_name"].lower()
             if function not in _TABLE_FUNCTIONS:
                 raise Refused(f"{function}() reaches outside the opened datasets")
-        elif str(node.get("function_name", "")).lower() in _SERVER_FUNCTIONS:
+        elif _SERVER_FUNCTIONS.fullmatch(str(node.get("function_name", "")).lower()):
             raise Refused(f"{node['function_name']}() reaches outside the opened datasets")
 
 
@@ -94,6 +109,10 @@ def run(request: dict[str, Any]) -> dict[str, Any]:
     db = connect(request)
     check(db, request["sql"], set(request["tables"]))
     result = db.sql(request["sql"])
+    if "output" in request:
+        from filrouge.apps.data.writers import write
+
+        return {"saved": write(result, request["format"], Path(request["output"]))}
     types = [str(each) for each in result.types]
     # Python needs a further package for a time zone, and cannot hold every interval.
     cells = [
@@ -134,21 +153,9 @@ def _plain(value: object) -> object:
     return text if len(text) <= _CELL_CHARACTERS else text[:_CELL_CHARACTERS] + "…"
 
 
-def limit_process(seconds: float, memory_mb: int) -> None:
-    if sys.platform == "win32":
-        return
-    import resource
-    import signal
-
-    signal.alarm(math.ceil(seconds) + 5)  # in case the parent is killed first
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError, OSError):  # a lower limit may be in force
-        resource.setrlimit(resource.RLIMIT_DATA, (2 * memory_mb * 10**6,) * 2)
-
-
 def main() -> None:
     request = json.load(sys.stdin)
-    limit_process(request["seconds"], request["memory_mb"])
+    limit_process(request["seconds"], 2 * request["memory_mb"])
     try:
         answer = run(request)
     except Refused as refusal:
@@ -158,9 +165,9 @@ def main() -> None:
             "error": f"The query was stopped at the limit of {request['memory_mb']} MB of memory."
         }
     except Exception as error:
-        message = str(error).replace(request["spill"], "…")
+        message = str(error).replace(os.getcwd(), "…")
         for path, _ in request["tables"].values():
-            message = message.replace(os.path.dirname(path), "…")
+            message = message.replace(os.path.dirname(os.path.abspath(path)), "…")
         answer = {"error": message[:1000]}
     print(json.dumps(answer), flush=True)
     os._exit(0)  # nothing is left to save, and tearing DuckDB down takes time

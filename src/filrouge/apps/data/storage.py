@@ -4,6 +4,7 @@ Paths are here and not in state, so that nothing a client or a model writes can 
 """
 
 import base64
+import hashlib
 import json
 import re
 import time
@@ -14,6 +15,7 @@ from typing import Any
 
 from filrouge.apps.data.copies import user_folder
 from filrouge.apps.data.reading import ReadOptions
+from filrouge.apps.data.reading.confined import Allowance
 from filrouge.kit.tables import TableOptions
 from filrouge.sql import Schema, UserRows
 
@@ -45,6 +47,7 @@ class OpenedFile:
     name: str
     path: Path
     options: ReadOptions
+    allowance: Allowance | None = None  # an upload's
 
 
 @dataclass(frozen=True)
@@ -60,27 +63,59 @@ class ConversationRows:
     def of(cls, context: Any) -> "ConversationRows":
         return cls(context, context.session.app_name, context.session.user_id, context.session.id)
 
+    @property
+    def user(self) -> tuple[str, str]:
+        return self.app_name, self.user_id
+
+    def folder(self, file: OpenedFile) -> Path:
+        """Where the file's typed copy is."""
+        return user_folder(*self.user) / file.id
+
+    def to_open(
+        self, name: str, path: Path, options: ReadOptions, allowance: Allowance | None
+    ) -> OpenedFile:
+        """The same file, opened in the same way, has the same id and so finds its copy again."""
+        identity = json.dumps([self.session_id, name, str(path), asdict(options)])
+        file_id = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        return OpenedFile(file_id, name, path, options, allowance)
+
     async def add_file(self, file: OpenedFile) -> None:
         # Servers keep uploads in the user's folder, which each may have in its own place.
         home = user_folder(self.app_name, self.user_id)
         path = file.path.relative_to(home) if file.path.is_relative_to(home) else file.path
         # As JSON, a path that is not UTF-8 survives.
-        values = (file.name, json.dumps(str(path)), json.dumps(asdict(file.options)))
+        allowance = {"allowance": asdict(file.allowance)} if file.allowance else {}
+        values = (file.name, json.dumps(str(path)), json.dumps(asdict(file.options) | allowance))
         async with DATA.transaction(self.source) as tx:
             await tx.execute(
-                "INSERT INTO data_files VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO data_files VALUES (?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (app_name, user_id, id) DO UPDATE SET options = excluded.options",
                 *(self.app_name, self.user_id, file.id, self.session_id, *values),
             )
 
     async def file(self, file_id: str) -> OpenedFile | None:
-        query = f"SELECT name, path, options FROM data_files WHERE {_MINE} AND id = ?"
-        rows = await DATA.fetch(self.source, query, self.app_name, self.user_id, file_id)
-        if not rows:
-            return None
-        saved = json.loads(rows[0]["options"])
-        options = ReadOptions(**saved | {"table": TableOptions(**saved["table"])})
-        path = user_folder(self.app_name, self.user_id) / json.loads(rows[0]["path"])
-        return OpenedFile(file_id, rows[0]["name"], path, options)
+        return next(iter(await self._files("id = ?", file_id)), None)
+
+    async def files_named(self, name: str) -> list[OpenedFile]:
+        """Every version and sheet of a file that the conversation has opened."""
+        return await self._files("session_id = ? AND name = ?", self.session_id, name)
+
+    async def _files(self, where: str, *values: str) -> list[OpenedFile]:
+        query = f"SELECT id, name, path, options FROM data_files WHERE {_MINE} AND {where}"
+        files = []
+        for row in await DATA.fetch(self.source, query, *self.user, *values):
+            saved = json.loads(row["options"])
+            allowance = Allowance(**saved.pop("allowance")) if "allowance" in saved else None
+            options = ReadOptions(**saved | {"table": TableOptions(**saved["table"])})
+            path = user_folder(*self.user) / json.loads(row["path"])
+            files.append(OpenedFile(row["id"], row["name"], path, options, allowance))
+        return files
+
+    async def drop_file(self, file: OpenedFile) -> None:
+        async with DATA.transaction(self.source) as tx:
+            await tx.execute(
+                f"DELETE FROM data_files WHERE {_MINE} AND id = ?", *self.user, file.id
+            )
 
     async def clear(self) -> list[Path]:
         """Delete the conversation's rows, and return its folders in the cache."""

@@ -32,6 +32,15 @@ TEXTS = Texts(
         "{name} has changed and was read again: {was} rows before, {now} now.",
         "{name} a changé et a été relu : {was} lignes avant, {now} maintenant.",
     ),
+    no_workbook=(
+        "Only a workbook has sheets: open one first.",
+        "Seul un classeur a des feuilles : ouvrez-en un d'abord.",
+    ),
+    stale_sheet=(
+        "{name} still has the figures of the file's earlier version. {why}",
+        "{name} garde les chiffres de la version précédente du fichier. {why}",
+    ),
+    which_dataset=("Name the dataset to remove.", "Nommez le jeu de données à retirer."),
     first_columns=(
         "Only the first {shown} columns are profiled here.",
         "Seules les {shown} premières colonnes sont décrites ici.",
@@ -54,6 +63,17 @@ TEXTS = Texts(
     partial_scatter=(
         "A sample of {shown} rows out of {all}",
         "Échantillon de {shown} lignes sur {all}",
+    ),
+    no_value=("(empty)", "(vide)"),
+    others=("({count} others)", "({count} autres)"),
+    not_drawn=(
+        "Not drawn: {count} of {all} rows, with no value for {names}",
+        "Hors du graphique : {count} lignes sur {all}, sans valeur pour {names}",
+    ),
+    either=(" or ", " ou "),
+    long_labels=(
+        "The values of {name!r} are too long to plot.",
+        "Les valeurs de {name!r} sont trop longues pour un graphique.",
     ),
     rows=("rows", "lignes"),
     sum_of=("sum of {name}", "somme de {name}"),
@@ -99,8 +119,19 @@ TEXTS = Texts(
     ),
     opened=("{name}: {shape}. In SQL: {table}", "{name} : {shape}. En SQL : {table}"),
     truncated=(
-        "Only the first {rows} rows are shown.",
-        "Seules les {rows} premières lignes sont affichées.",
+        "Only the first {rows} rows are shown. /save FILE writes them all.",
+        "Seules les {rows} premières lignes sont affichées. /save FICHIER les écrit toutes.",
+    ),
+    removed=("{name} is removed.", "{name} est retiré."),
+    not_opened=("Not opened: {names}", "Non ouvert : {names}"),
+    saved_rows=("Saved {path} (rows: {rows})", "Enregistré : {path} (lignes : {rows})"),
+    which_format=(
+        "The file's name must end in .csv, .xlsx or .parquet.",
+        "Le nom du fichier doit finir par .csv, .xlsx ou .parquet.",
+    ),
+    exists=(
+        "{path} exists already: choose another name.",
+        "{path} existe déjà : choisissez un autre nom.",
     ),
     saved=("Saved {path}", "Enregistré : {path}"),
     dataset_headers=(
@@ -112,6 +143,12 @@ TEXTS = Texts(
     file_gone=("gone", "disparu"),
     file_described=("none", "aucun"),
     help_open=("Open a file.", "Ouvrir un fichier."),
+    help_sheet=("Open another sheet of a workbook.", "Ouvrir une autre feuille d'un classeur."),
+    help_remove=("Remove a dataset.", "Retirer un jeu de données."),
+    help_save=(
+        "Save the last result, a dataset or a query, as .csv, .xlsx or .parquet.",
+        "Enregistrer le dernier résultat, un jeu ou une requête, en .csv, .xlsx ou .parquet.",
+    ),
     help_datasets=("List this conversation's datasets.", "Lister les jeux de données."),
     help_profile=(
         "Profile a dataset, or describe one.",

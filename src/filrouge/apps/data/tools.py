@@ -1,4 +1,4 @@
-"""The analyst's three tools. None takes a path, so a web client may call any of them."""
+"""The analyst's tools. None takes a path, so a web client may call any of them."""
 
 import re
 from collections.abc import Callable
@@ -7,9 +7,10 @@ from typing import Any
 from google.adk.tools import ToolContext
 
 from filrouge import InvalidInput, atomic
-from filrouge.apps.data import datasets, plots
+from filrouge.apps.data import datasets, plots, removal, sheets
 from filrouge.apps.data.copies import Copy
 from filrouge.apps.data.datasets import DATASETS, Dataset
+from filrouge.apps.data.drawing import draw
 from filrouge.apps.data.opening import OPENING
 from filrouge.apps.data.report import notes
 from filrouge.apps.data.sandbox import run_sql
@@ -23,14 +24,14 @@ COLUMNS_PROFILED = 100
 
 
 class Analyst:
-    """The three tools, with the language that they speak by default."""
+    """The tools, with the language that they speak by default."""
 
     def __init__(self, lang: Language) -> None:
         self._default_lang = lang
 
     @property
     def tools(self) -> list[Callable[..., Any]]:
-        return [self.dataset_profile, self.query, self.plot]
+        return [self.dataset_profile, self.query, self.plot, self.open_sheet, self.remove_dataset]
 
     def lang(self, context: Any) -> Language:
         return language_in(context.state, self._default_lang)
@@ -54,28 +55,50 @@ class Analyst:
         try:
             _check_text(name=name)
             known = DATASETS.get(tool_context)
-            file_id = tool_context.state.get(OPENING)
-            if not file_id:
-                if (rows, columns) != (None, None) and not _is_opened(known, name):
-                    return _describe(tool_context, name or "dataset", rows, columns, lang)
-                name = datasets.find(known, name, lang)
-                if known[name].file_id is None:
-                    return _shape(name, known[name])
-            dataset, copy, notices = await datasets.read(tool_context, name, lang, file_id)
+            if file_id := tool_context.state.get(OPENING):
+                return _profile(*await sheets.admit(tool_context, file_id, lang), lang)
+            if (rows, columns) != (None, None) and not _is_opened(known, name):
+                return _describe(tool_context, name or "dataset", rows, columns, lang)
+            name = datasets.find(known, name, lang)
+            if known[name].file_id is None:
+                return _shape(name, known[name])
+            stored = ConversationRows.of(tool_context)
+            dataset, copy, notices = await datasets.read(stored, known, name, lang)
+            if dataset != known[name]:
+                datasets.remember(tool_context, name, dataset, lang)
         except (InvalidInput, OSError) as error:
             return _error(error)
-        figures = copy.figures
-        shown = figures["columns"][:COLUMNS_PROFILED]
-        choices = {c["name"]: figures["read_as"]["columns"][c["name"]] for c in shown}
-        if len(shown) < dataset.column_count:
-            notices.append(TEXTS(lang, "first_columns", shown=len(shown)))
-        return figures | {
-            **_shape(name, dataset),
-            "table": dataset.table,
-            "columns": shown,
-            "read_as": figures["read_as"] | {"columns": choices},
-            "notices": notices + notes(figures, lang)[:COLUMNS_PROFILED],
-        }
+        return _profile(name, dataset, copy, notices, lang)
+
+    @atomic(DATASETS)
+    async def open_sheet(
+        self, sheet: str, tool_context: ToolContext, dataset: str = ""
+    ) -> dict[str, Any]:
+        """Open another sheet of an opened workbook, as a dataset of its own.
+
+        Args:
+            sheet: The sheet's name.
+            dataset: A dataset from that workbook. Default: the latest one.
+        """
+        lang = self.lang(tool_context)
+        try:
+            _check_text(sheet=sheet, dataset=dataset)
+            return _profile(*await sheets.open_beside(tool_context, dataset, sheet, lang), lang)
+        except (InvalidInput, OSError) as error:
+            return _error(error)
+
+    @atomic(DATASETS)
+    async def remove_dataset(self, name: str, tool_context: ToolContext) -> dict[str, Any]:
+        """Remove a dataset from the conversation, with its copy and its upload.
+
+        Args:
+            name: The dataset's name.
+        """
+        try:
+            _check_text(name=name)
+            return {"removed": await removal.remove(tool_context, name, self.lang(tool_context))}
+        except (InvalidInput, OSError) as error:
+            return _error(error)
 
     async def query(self, sql: str, tool_context: ToolContext) -> dict[str, Any]:
         """Run one read-only DuckDB SELECT on the opened datasets. At most 100 rows come back.
@@ -86,7 +109,10 @@ class Analyst:
         try:
             _check_text(sql=sql)
             tables, notices = await self._tables(sql, tool_context)
-            result = await run_sql(sql, tables, max_rows=MAX_ROWS, max_characters=MAX_CHARACTERS)
+            user = ConversationRows.of(tool_context).user
+            result = await run_sql(
+                sql, tables, max_rows=MAX_ROWS, max_characters=MAX_CHARACTERS, user=user
+            )
         except (InvalidInput, OSError) as error:
             known = DATASETS.get(tool_context).values()
             return _error(error) | {"tables": [each.table for each in known if each.table]}
@@ -102,7 +128,7 @@ class Analyst:
         sql: str = "",
         title: str = "",
     ) -> dict[str, Any]:
-        """Draw a chart as an image, which the user is shown. Missing values are left out.
+        """Draw a chart as an image, which the user is shown.
 
         Args:
             kind: "histogram" (of x), "bar" (rows, or the sum of y, for each x), "line" (rows, or
@@ -121,41 +147,48 @@ class Analyst:
             if not sql:
                 known = DATASETS.get(tool_context)
                 name = datasets.find(known, dataset, lang)
-                if known[name].table is None:
-                    raise InvalidInput(TEXTS(lang, "only_described", name=name))
-                sql, title = f'FROM "{known[name].table}"', title or name
+                sql, title = datasets.whole_table(known, name, lang), title or name
             tables, notices = await self._tables(sql, tool_context)
-            plot = await plots.compute(kind, x, y, sql, tables, lang)
-            png = await plots.draw(plot, title)
+            stored = ConversationRows.of(tool_context)
+            plot = await plots.compute(kind, x, y, sql, tables, lang, stored.user)
+            png = await draw(plot, title)
         except (InvalidInput, OSError) as error:
             return _error(error)
         return {
-            "plot_id": await ConversationRows.of(tool_context).add_plot(png),
+            "plot_id": await stored.add_plot(png),
             "kind": kind,
             "x": plot.x,
             "y": plot.y,
             "rows": plot.rows,
+            "rows_left_out": plot.left_out,
             "points": plot.points if kind in ("histogram", "bar") else None,
-            "notices": notices + [plot.note] * bool(plot.note),
+            "notices": notices + plot.notes,
         }
 
     async def _tables(self, sql: str, context: ToolContext) -> tuple[dict[str, Copy], list[str]]:
-        """The datasets that the SQL names, so that a lost file spoils only its own queries."""
-        words = set(re.findall(r"\w+", sql.lower()))
-        listing = {"show", "tables"} <= words
-        tables, notices = {}, []
-        for name, dataset in DATASETS.get(context).items():
-            if dataset.table and (listing or dataset.table in words):
-                try:
-                    _, copy, changed = await datasets.read(context, name, self.lang(context))
-                except InvalidInput as error:
-                    if dataset.table in words:
-                        raise
-                    notices.append(str(error))
-                else:
-                    tables[dataset.table] = copy
-                    notices += changed
+        stored, lang = ConversationRows.of(context), self.lang(context)
+        known = DATASETS.get(context)
+        tables, changed, notices = await datasets.tables_for(sql, stored, known, lang)
+        for name, dataset in changed.items():
+            datasets.remember(context, name, dataset, lang)
         return tables, notices
+
+
+def _profile(
+    name: str, dataset: Dataset, copy: Copy, notices: list[str], lang: str
+) -> dict[str, Any]:
+    figures = copy.figures
+    shown = figures["columns"][:COLUMNS_PROFILED]
+    choices = {c["name"]: figures["read_as"]["columns"][c["name"]] for c in shown}
+    if len(shown) < dataset.column_count:
+        notices = [*notices, TEXTS(lang, "first_columns", shown=len(shown))]
+    return figures | {
+        **_shape(name, dataset),
+        "table": dataset.table,
+        "columns": shown,
+        "read_as": figures["read_as"] | {"columns": choices},
+        "notices": notices + notes(figures, lang)[:COLUMNS_PROFILED],
+    }
 
 
 def _is_opened(known: dict[str, Dataset], name: str) -> bool:

@@ -12,9 +12,12 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from filrouge import ConversationRunner, InvalidInput, MissingExtra
-from filrouge.apps.data import ReadOptions, copies, erase_files, open_file
-from filrouge.apps.data.reading import in_background, profile_file
+from filrouge import ConversationRunner, InvalidInput
+from filrouge.apps.data import ReadOptions, copies, erase_files
+from filrouge.apps.data.datasets import READINGS
+from filrouge.apps.data.opening import open_within
+from filrouge.apps.data.reading import in_background
+from filrouge.apps.data.reading.confined import Allowance, profile_confined
 from filrouge.kit.server import OfferedFile, StoredFile, Upload, Uploads
 from filrouge.kit.tables import Account, Unreadable
 
@@ -31,23 +34,29 @@ class DatasetUploads(Uploads):
             os.replace(moved, path)
         try:
             options = ReadOptions.chosen(upload.options, upload.choices)
-            return await open_file(upload.conversation, path, name=file.name, options=options)
-        except (InvalidInput, MissingExtra) as error:
-            if new:
+            allowance = Allowance(upload.seconds, self.files.quota_bytes)
+            return await open_within(allowance, upload.conversation, path, file.name, options)
+        except Exception as error:
+            if new:  # if a dataset names it after all, the next turn fetches it again
                 await asyncio.to_thread(copies.remove, path.parent)
-            if isinstance(error, MissingExtra | Unreadable):  # which name no folder
+            if isinstance(error, Unreadable) or not isinstance(error, InvalidInput):
                 raise
             folders = re.escape(f"{copies.root()}{os.sep}") + r"(?:[\w.-]+[/\\])*"
             raise InvalidInput(re.sub(folders, "", str(error))) from None
 
     async def preview(self, file: OfferedFile) -> Account:
         options = ReadOptions.chosen(file.options, file.choices)
-        read = partial(profile_file, file.path, file.path.name, options)
-        return (await in_background(read)).account
+        allowance = Allowance(file.seconds, self.files.quota_bytes)
+        read = partial(profile_confined, file.path, file.path.name, options, allowance=allowance)
+        async with READINGS.taken_by((file.app_name, file.user_id)):
+            return (await in_background(read)).account
 
     async def before_turn(self, conversation: ConversationRunner) -> None:
-        address = conversation.app_name, conversation.user_id, conversation.session_id
-        for file in await self.files.of(*address):
+        await self.fetch(conversation.app_name, conversation.user_id, conversation.session_id)
+
+    async def fetch(self, app_name: str, user_id: str, session_id: str) -> None:
+        """Copy to this machine those of the conversation's files that it lacks."""
+        for file in await self.files.of(app_name, user_id, session_id):
             path = _path_of(file)
             if path.is_file():
                 os.utime(path.parent)  # the cache drops what is not used
@@ -57,12 +66,16 @@ class DatasetUploads(Uploads):
 
     async def sweep(self) -> None:
         for folder, address in await asyncio.to_thread(lambda: list(self._copies())):
-            if await self.files.of(*address):
+            if any(_path_of(file).parent == folder for file in await self.files.of(*address)):
                 continue
             await asyncio.to_thread(copies.remove, folder)
             app_name, user_id, _ = address
-            if not await self.files.of(app_name, user_id, None):
+            kept = {file.digest[:16] for file in await self.files.of(app_name, user_id, None)}
+            if not kept:
                 await asyncio.to_thread(erase_files, app_name=app_name, user_id=user_id)
+            for typed in list(folder.parent.glob(copies.TYPED)):
+                if typed.stem not in kept:
+                    await asyncio.to_thread(copies.remove, typed.parent)
 
     @property
     def _mark(self) -> str:

@@ -2,24 +2,32 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from google.adk.models import BaseLlm
 
 from filrouge import ConversationRunner, InvalidInput, Store, Turn
-from filrouge.apps.data import ReadOptions, close_files, load_plot, open_file, report
+from filrouge.apps.data import ReadOptions, close_files, load_plot, open_file, report, saving
 from filrouge.apps.data.agent import build_app
 from filrouge.apps.data.cli.printing import print_notices, print_profile
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
 from filrouge.apps.data.opening import rows_of
+from filrouge.apps.data.sandbox import Output
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.progress import progress_bar
-from filrouge.kit.terminal import Terminal, print_table, say
+from filrouge.kit.terminal import Terminal, complain, print_table, say
 from filrouge.kit.texts import Language
 
 _PLOT_USAGE = "KIND X [Y] [from DATASET]"
+_SAVE_USAGE = "FILE [DATASET | SELECT …]"
+_SAVE_SECONDS = 3600
+_SQL = re.compile(
+    r"(?i)\(|--|/\*|(select|from|with|(un)?pivot|summarize|describe|show|values|table)[\s(*]"
+)
 _TURN_SECONDS = 600  # a large file that has changed is read again within the turn
 
 
@@ -43,15 +51,13 @@ async def converse(
         ) as conv,
     ):
         analyst = _AnalystTerminal(conv, options, plots, lang, has_model=model is not None)
-        names = [path.name for path in files]
-        for path in files:
-            # 2023/sales.csv and 2024/sales.csv are two datasets.
-            alike = names.count(path.name) > 1
-            await analyst.open(path, "_".join(path.absolute().parts[-2:]) if alike else None)
+        refused = await analyst.open_all(files)
         say(TEXTS(lang, "welcome", session=session), "dim")
         if model is None:
             say(TEXTS(lang, "no_model"), "dim")
         await analyst.terminal.run(None if files else lambda: analyst.list_datasets(""))
+        if refused and not sys.stdin.isatty():  # a script must not take it for a success
+            raise InvalidInput(TEXTS(lang, "not_opened", names=", ".join(refused)))
 
 
 class _AnalystTerminal:
@@ -70,11 +76,14 @@ class _AnalystTerminal:
         on_text = self.ask_model if has_model else self.explain
         self.terminal = Terminal(conv, lang=lang, on_text=on_text, timeout_seconds=_TURN_SECONDS)
         for name, arguments, handler in [
-            ("open", "FILE", self.open_typed),
+            ("open", "FILE [--sheet NAME]", self.open_typed),
+            ("sheet", "NAME [from DATASET]", self.sheet),
+            ("remove", "DATASET", self.remove),
             ("datasets", "", self.list_datasets),
             ("profile", "[DATASET] [ROWS COLUMNS]", self.profile),
             ("sql", "SELECT …", self.sql),
             ("plot", _PLOT_USAGE, self.plot),
+            ("save", _SAVE_USAGE, self.save),
             ("forget", "", self.forget),
         ]:
             self.terminal.command(name, arguments, TEXTS(lang, f"help_{name}"))(handler)
@@ -86,24 +95,91 @@ class _AnalystTerminal:
         await self.list_datasets("")
         say(TEXTS(self.lang, "no_model"))
 
-    async def open(self, path: Path, name: str | None = None) -> None:
+    async def open_all(self, files: Sequence[Path]) -> list[str]:
+        """Open those that can be read, and return the names of the others."""
+        names, refused = [path.name for path in files], []
+        for path in files:
+            # 2023/sales.csv and 2024/sales.csv are two datasets.
+            name = "_".join(path.absolute().parts[-2:]) if names.count(path.name) > 1 else None
+            try:
+                await self.open(path, self.options, name)
+            except (InvalidInput, OSError) as error:
+                refused.append(name or path.name)
+                if len(refused) == len(files):
+                    raise
+                complain(error)
+        return refused
+
+    async def open(self, path: Path, options: ReadOptions, name: str | None = None) -> None:
         with progress_bar(TEXTS(self.lang, "reading", name=path.name), counts=False) as bar:
-            profile = await open_file(
-                self.conv, path, name=name, options=self.options, on_progress=bar
-            )
+            profile = await open_file(self.conv, path, name=name, options=options, on_progress=bar)
+        self.say_opened(profile)
+
+    def say_opened(self, profile: dict[str, Any]) -> None:
         shape = report.shape(profile["rows"], profile["column_count"], self.lang)
         say(TEXTS(self.lang, "opened", name=profile["name"], shape=shape, table=profile["table"]))
         print_notices(profile)
 
     async def open_typed(self, argument: str) -> None:
+        argument, *sheet = re.split(r" --sheet[ =]+", argument, maxsplit=1)
         if not argument:
-            raise InvalidInput("/open FILE")
+            raise InvalidInput("/open FILE [--sheet NAME]")
+        options = self.options
+        if sheet:
+            options = replace(options, table=replace(options.table, sheet=_unquoted(sheet[0])))
         try:
             # A path dropped on a terminal comes quoted or escaped.
             path = argument if Path(argument).exists() else " ".join(_words(argument))
-            await self.open(Path(path).expanduser())
+            await self.open(Path(path).expanduser(), options)
         except OSError as error:
             raise InvalidInput(str(error)) from error
+
+    async def sheet(self, argument: str) -> None:
+        sheet, _, dataset = argument.partition(" from ")
+        if not sheet:
+            raise InvalidInput("/sheet NAME [from DATASET]")
+        args = {"sheet": _unquoted(sheet), "dataset": _unquoted(dataset)}
+        self.say_opened(_result(await self.terminal.call("open_sheet", args)))
+
+    async def remove(self, argument: str) -> None:
+        result = _result(await self.terminal.call("remove_dataset", {"name": _unquoted(argument)}))
+        say(TEXTS(self.lang, "removed", name=result["removed"]))
+
+    async def save(self, argument: str) -> None:
+        found = re.fullmatch(
+            rf"""(?is)(["']?)(.+?\.({"|".join(get_args(saving.Format))}))\1(?:\s+(.*))?""", argument
+        )
+        if not found:
+            raise InvalidInput(f"/save {_SAVE_USAGE}. {TEXTS(self.lang, 'which_format')}")
+        path, source = Path(found[2]).expanduser(), found[4] or await self.last_shown()
+        output = Output(path, found[3].lower(), _SAVE_SECONDS)
+        try:
+            path.touch(exist_ok=False)  # it may be the user's only copy of their data
+        except FileExistsError:
+            raise InvalidInput(TEXTS(self.lang, "exists", path=path)) from None
+        except OSError as error:
+            raise InvalidInput(str(error)) from error
+        try:
+            what = {"sql": source} if _SQL.match(source) else {"dataset": _unquoted(source)}
+            state = await self.conv.state()
+            rows, notices = await saving.save(rows_of(self.conv), state, output, self.lang, **what)
+        except BaseException:
+            path.unlink()
+            raise
+        print_notices({"notices": notices})
+        say(TEXTS(self.lang, "saved_rows", path=path, rows=report.figure(rows, self.lang)))
+
+    async def last_shown(self) -> str:
+        """What was shown last: the SQL of a result, or the name of a dataset."""
+        events = await self.conv.history()
+        calls = {call.id: call.args or {} for e in events for call in e.get_function_calls()}
+        for result in reversed([each for e in events for each in e.get_function_responses()]):
+            response = result.response or {}
+            if "types" in response:
+                return str(response.get("sql") or calls[result.id]["sql"])
+            if "table" in response:
+                return str(response["name"])
+        return ""
 
     async def list_datasets(self, argument: str) -> None:
         rows = []
@@ -168,6 +244,11 @@ def _result(turn: Turn) -> dict[str, Any]:
         tables = ", ".join(result.get("tables", ()))
         raise InvalidInput(result["error"] + (f"\nTables: {tables}" if tables else ""))
     return result
+
+
+def _unquoted(argument: str) -> str:
+    argument = argument.strip()
+    return argument[1:-1] if re.fullmatch(r"""(["']).*\1""", argument) else argument
 
 
 def _words(argument: str) -> list[str]:
