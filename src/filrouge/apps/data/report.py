@@ -46,7 +46,7 @@ def shape(rows: int, columns: int, lang: str) -> str:
 def cells(figures: Figures, column: Figures, lang: str) -> list[str]:
     """A column's line of the table, without its chart."""
     choices = figures["read_as"]["columns"][column["name"]]
-    kind = TEXTS(lang, "identifier" if choices.get("identifier") else column["type"])
+    kind = TEXTS(lang, next((k for k in ("identifier", "month") if k in choices), column["type"]))
     return [
         column["name"],
         f"{kind} {choices.get('unit', '')}".strip(),
@@ -58,8 +58,10 @@ def statistic(figures: Figures, column: Figures, key: str, lang: str) -> str:
     """One figure of a column. Four digits may be a year, and an identifier is no quantity."""
     if key in ("missing", "distinct", "outliers"):
         return figure(column.get(key), lang)
-    is_label = figures["read_as"]["columns"][column["name"]].get("identifier")
-    grouped_from = math.inf if is_label else 10_000
+    choices = figures["read_as"]["columns"][column["name"]]
+    if choices.get("month"):
+        return str(column.get(key) or "")[:7]
+    grouped_from = math.inf if choices.get("identifier") else 10_000
     return figure(column.get(key), lang, grouped_from=grouped_from, computed=key in ("mean", "std"))
 
 

@@ -100,6 +100,7 @@ TEXTS = Texts(
     integer=("integer", "entier"),
     number=("number", "nombre"),
     date=("date", "date"),
+    month=("month", "mois"),
     datetime=("datetime", "horodatage"),
     boolean=("boolean", "booléen"),
     identifier=("identifier", "identifiant"),
@@ -142,7 +143,10 @@ TEXTS = Texts(
     file_changed=("changed", "modifié"),
     file_gone=("gone", "disparu"),
     file_described=("none", "aucun"),
-    help_open=("Open a file.", "Ouvrir un fichier."),
+    help_open=(
+        "Open a file, with its own reading options.",
+        "Ouvrir un fichier, avec ses options de lecture.",
+    ),
     help_sheet=("Open another sheet of a workbook.", "Ouvrir une autre feuille d'un classeur."),
     help_remove=("Remove a dataset.", "Retirer un jeu de données."),
     help_save=(

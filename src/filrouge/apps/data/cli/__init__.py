@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from filrouge.errors import InvalidInput
 from filrouge.kit.options import (
     blocking,
     conversation_options,
@@ -74,6 +75,15 @@ def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
         return body(options=options, **others)
 
     return table_options(gather, columns=False)
+
+
+def typed_options(words: list[str]) -> Any:
+    """The `ReadOptions` that flags typed after /open stand for."""
+    parser = click.command(add_help_option=False)(_read_options(lambda options: options))
+    try:
+        return parser.main(words, "/open", standalone_mode=False)
+    except click.ClickException as error:
+        raise InvalidInput(error.format_message()) from None
 
 
 @click.group(cls=_ChatByDefault, subcommand_metavar="[FILE]... | COMMAND [ARGS]...")

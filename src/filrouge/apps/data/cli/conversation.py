@@ -1,10 +1,10 @@
 """The analyst in a terminal: its slash commands, and saving its plots."""
 
+import os
 import re
 import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,15 +13,18 @@ from google.adk.models import BaseLlm
 from filrouge import ConversationRunner, InvalidInput, Store, Turn
 from filrouge.apps.data import ReadOptions, close_files, load_plot, open_file, report, saving
 from filrouge.apps.data.agent import build_app
+from filrouge.apps.data.cli import typed_options
 from filrouge.apps.data.cli.printing import print_notices, print_profile
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
 from filrouge.apps.data.opening import rows_of
 from filrouge.apps.data.sandbox import Output
 from filrouge.apps.data.texts import TEXTS
 from filrouge.kit.progress import progress_bar
+from filrouge.kit.tables.messages import told
 from filrouge.kit.terminal import Terminal, complain, print_table, say
 from filrouge.kit.texts import Language
 
+_OPEN_USAGE = "FILE [OPTION]..."
 _PLOT_USAGE = "KIND X [Y] [from DATASET]"
 _SAVE_USAGE = "FILE [DATASET | SELECT …]"
 _SAVE_SECONDS = 3600
@@ -50,8 +53,8 @@ async def converse(
             app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
         ) as conv,
     ):
-        analyst = _AnalystTerminal(conv, options, plots, lang, has_model=model is not None)
-        refused = await analyst.open_all(files)
+        analyst = _AnalystTerminal(conv, plots, lang, has_model=model is not None)
+        refused = await analyst.open_all(files, options)
         say(TEXTS(lang, "welcome", session=session), "dim")
         if model is None:
             say(TEXTS(lang, "no_model"), "dim")
@@ -66,17 +69,16 @@ class _AnalystTerminal:
     def __init__(
         self,
         conv: ConversationRunner,
-        options: ReadOptions,
         plots: Path,
         lang: Language,
         *,
         has_model: bool,
     ) -> None:
-        self.conv, self.options, self.plots, self.lang = conv, options, plots, lang
+        self.conv, self.plots, self.lang = conv, plots, lang
         on_text = self.ask_model if has_model else self.explain
         self.terminal = Terminal(conv, lang=lang, on_text=on_text, timeout_seconds=_TURN_SECONDS)
         for name, arguments, handler in [
-            ("open", "FILE [--sheet NAME]", self.open_typed),
+            ("open", _OPEN_USAGE, self.open_typed),
             ("sheet", "NAME [from DATASET]", self.sheet),
             ("remove", "DATASET", self.remove),
             ("datasets", "", self.list_datasets),
@@ -95,19 +97,19 @@ class _AnalystTerminal:
         await self.list_datasets("")
         say(TEXTS(self.lang, "no_model"))
 
-    async def open_all(self, files: Sequence[Path]) -> list[str]:
+    async def open_all(self, files: Sequence[Path], options: ReadOptions) -> list[str]:
         """Open those that can be read, and return the names of the others."""
         names, refused = [path.name for path in files], []
         for path in files:
             # 2023/sales.csv and 2024/sales.csv are two datasets.
             name = "_".join(path.absolute().parts[-2:]) if names.count(path.name) > 1 else None
             try:
-                await self.open(path, self.options, name)
+                await self.open(path, options, name)
             except (InvalidInput, OSError) as error:
                 refused.append(name or path.name)
                 if len(refused) == len(files):
                     raise
-                complain(error)
+                complain(told(error, self.lang))
         return refused
 
     async def open(self, path: Path, options: ReadOptions, name: str | None = None) -> None:
@@ -121,18 +123,18 @@ class _AnalystTerminal:
         print_notices(profile)
 
     async def open_typed(self, argument: str) -> None:
-        argument, *sheet = re.split(r" --sheet[ =]+", argument, maxsplit=1)
-        if not argument:
-            raise InvalidInput("/open FILE [--sheet NAME]")
-        options = self.options
-        if sheet:
-            options = replace(options, table=replace(options.table, sheet=_unquoted(sheet[0])))
+        typed, flags = re.split(r"(?: |$)(?=--[a-z]|$)", argument, maxsplit=1)
+        if os.path.isfile(argument):
+            typed, flags = argument, ""
+        if not typed:
+            raise InvalidInput(f"/open {_OPEN_USAGE}")
+        options = typed_options(_words(flags))
         try:
             # A path dropped on a terminal comes quoted or escaped.
-            path = argument if Path(argument).exists() else " ".join(_words(argument))
+            path = typed if Path(typed).exists() else " ".join(_words(typed))
             await self.open(Path(path).expanduser(), options)
-        except OSError as error:
-            raise InvalidInput(str(error)) from error
+        except (InvalidInput, OSError) as error:
+            raise InvalidInput(told(error, self.lang)) from error
 
     async def sheet(self, argument: str) -> None:
         sheet, _, dataset = argument.partition(" from ")

@@ -4,6 +4,8 @@ import { button, download, h, notice, saveAs, table } from "../../kit.js";
 import { path } from "../../api/client.js";
 import { figure } from "../../lib/format.js";
 import { icon } from "../../lib/icons.js";
+import { written } from "./numbers.js";
+import { saveButtons } from "./saving.js";
 import { t } from "./texts.js";
 
 // Every digit, and no grouping: a number may be a year or a code.
@@ -24,13 +26,14 @@ const notices = ({ notices = [] }) => notices.map((text) => notice("warn", text)
 export const rowsTold = ({ rows, truncated }) =>
   t(truncated ? "truncated" : "rowCount", { count: rows.length });
 
-export function queryCard({ args, result }) {
+export function queryCard(conversation, { args, result }) {
+  const sql = String(result.sql ?? args.sql ?? "");
   const outcome = result.error
     ? notice("bad", h("p.said", String(result.error)))
-    : [grid(result.columns, result.rows), h("p.hint", rowsTold(result))];
+    : [grid(result.columns, result.rows), h("p.hint", rowsTold(result)), saveButtons(conversation, t("saveResult"), t("result"), { sql })];
   return h(
     "div.card.query",
-    h("pre", { tabindex: 0 }, String(args.sql ?? "")),
+    h("pre", { tabindex: 0 }, sql),
     notices(result),
     outcome,
   );
@@ -64,7 +67,7 @@ export function plotCard(conversation, plot) {
   const rows = plot.points?.map((point) => [
     point
       .slice(0, -1)
-      .map((value) => figure(value))
+      .map((value) => written(value, { groupedFrom: 10_000 }))
       .join(" – "),
     point.at(-1),
   ]);

@@ -1,6 +1,7 @@
 import { button, h, introduction, notice, redraw, whenChanged } from "../../kit.js";
 import { stepsOf } from "../../api/steps.js";
 import { icon } from "../../lib/icons.js";
+import { confirmed, iconButton } from "../../lib/widgets.js";
 import { unlessDirect } from "../../shell/entries.js";
 import { openedIn, plotForm, sqlForm, uploadForm } from "./forms.js";
 import { profileCard } from "./profile.js";
@@ -15,12 +16,16 @@ export function dataView(conversation, reveal) {
     // A model's failed call is folded away, since it usually mends it.
     if (!result || (result.error && !direct)) return unlessDirect(step);
     if (name === "query")
-      return { key, spoken: result.error ?? rowsTold(result), draw: () => queryCard(step) };
+      return { key, spoken: result.error ?? rowsTold(result), draw: () => queryCard(conversation, step) };
     if (result.error) return { key, spoken: result.error, draw: () => notice("bad", result.error) };
     if (name === "plot")
       return { key, spoken: plotTitle(result), draw: () => plotCard(conversation, result) };
-    if (name === "dataset_profile")
-      return { key, spoken: t("shape", result), draw: () => profileCard(result) };
+    if (name === "dataset_profile" || name === "open_sheet") {
+      const draw = () => profileCard(conversation, reveal, result);
+      return { key, spoken: t("shape", result), draw };
+    }
+    if (name === "remove_dataset")
+      return { key, spoken: t("removed", result), draw: () => h("p.hint", t("removed", result)) };
     return unlessDirect(step);
   }
 
@@ -33,7 +38,16 @@ export function dataView(conversation, reveal) {
       h("small", t("shape", dataset)),
       dataset.table && h("code", dataset.table),
     );
-    return h("li", icon("file"), words, button(".plain", naming, profile, t("profile")));
+    const remove = async () =>
+      (await confirmed(t("removeAsk", { name }), t("removeDetail"), t("remove"))) &&
+      conversation.call("remove_dataset", { name });
+    return h(
+      "li",
+      icon("file"),
+      words,
+      button(".plain", naming, profile, t("profile")),
+      iconButton("close", t("removeName", { name }), remove),
+    );
   }
 
   const showDatasets = whenChanged((all) =>
