@@ -56,7 +56,7 @@ def test_a_model_off_the_subject_fails_and_its_figures_are_told(evaluate):
     [ModelUnavailable("Down."), lambda request: request.contents[-1].parts[0].text],
     ids=["down", "parrot"],
 )
-@pytest.mark.parametrize("task", select(()), ids=lambda task: task.name)
+@pytest.mark.parametrize("task", select(("tutor",)), ids=lambda task: task.name)
 async def test_no_lesson_passes_without_the_model(task, respond):
     result = await play(task, ScriptedModel(respond=respond))
     assert result.failure.startswith("expected the model's reply")

@@ -147,7 +147,7 @@ async def test_an_upload_follows_the_cache_folder(sales, cache, monkeypatch):
         ({"kind": "histogram", "x": "day"}, {"rows": 3}),
         (
             {"kind": "histogram", "x": "n", "sql": "SELECT unnest([1, 1, 3, NULL]) AS n;"},
-            {"points": [[1, 2, 2], [2, 3, 0], [3, 4, 1]]},
+            {"points": [[1, 2, 2], [2, 3, 0], [3, 4, 1]], "rows_left_out": 1},
         ),
         (
             {"kind": "scatter", "x": "range", "y": "range", "sql": "FROM range(6000)"},
@@ -161,6 +161,18 @@ async def test_a_plot_is_an_image_for_its_user_alone(conv, args, expected):
     place = {"app_name": "data", "plot_id": plot["plot_id"]}
     assert (await load_plot(conv.session_service, user_id="ann", **place)).startswith(b"\x89PNG")
     assert await load_plot(conv.session_service, user_id="bob", **place) is None
+
+
+async def test_bars_account_for_every_row(conv):
+    sql = (
+        "SELECT CASE WHEN i < 10 THEN NULL WHEN i < 12 THEN ' ' ELSE 'c' || i END AS kind, "
+        "nullif(1000 - i, 950) AS size FROM range(51) AS r(i)"
+    )
+    plot = await result(conv, "plot", kind="bar", x="kind", y="size", sql=sql)
+    (first, *_, last), heights = plot["points"], [height for _, height in plot["points"]]
+    assert (first, last[0]) == (["(empty)", sum(range(989, 1001))], "(9 others)")
+    assert (sum(heights), plot["rows"], plot["rows_left_out"]) == (sum(range(951, 1001)), 50, 1)
+    assert plot["notices"][-1] == "Not drawn: 1 of 51 rows, with no value for size"
 
 
 async def test_a_plot_that_makes_no_sense_is_an_error(conv):

@@ -1,6 +1,7 @@
 import asyncio
 import socket
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -65,6 +66,32 @@ def test_the_statement_check_holds_alone(locked, outside):
             sandbox_worker.check(locked, sql, {"a"})
 
 
+def test_nothing_that_reads_the_catalogue_passes_the_check(locked):
+    macros = locked.execute(
+        "SELECT function_name FROM duckdb_functions() WHERE function_type = 'macro' "
+        "AND regexp_matches(macro_definition, 'duckdb_|pragma_|current_setting|pg_get_')"
+    ).fetchall()
+    assert ("pg_get_viewdef",) in macros
+    for sql in [
+        *(f"SELECT {name}(1)" for (name,) in macros),
+        "WITH views AS (SELECT 1) FROM information_schema.views",
+        "WITH pg_settings AS (SELECT 1) FROM pg_catalog.pg_settings",
+        "SUMMARIZE duckdb_views",
+        "SHOW allowed_paths",
+    ]:
+        with pytest.raises(sandbox_worker.Refused):
+            sandbox_worker.check(locked, sql, {"a"})
+
+
+async def test_neither_a_view_nor_an_error_has_the_path_of_a_copy(tables, cache, monkeypatch):
+    asked, ask = [], sandbox._ask
+    monkeypatch.setattr(sandbox, "_ask", lambda *given: asked.append(given[0]) or ask(*given))
+    Path(tables["a"].parquet).write_text("damaged")
+    with pytest.raises(InvalidInput, match="parquet") as raised:
+        await run("FROM a", tables)
+    assert str(cache) not in f"{asked} {raised.value}"
+
+
 def test_the_locked_engine_holds_alone(locked, outside):
     for sql in outside:
         with pytest.raises(duckdb.Error, match=r"(?i)permission|locked|extension"):
@@ -76,6 +103,9 @@ def test_ordinary_analysis_passes_the_check(locked):
         "WITH tables AS (FROM A) SELECT median(n) FROM tables, range(2) -- note",
         "SUMMARIZE a",
         "DESCRIBE a;",
+        "SHOW a",
+        "SHOW ALL TABLES",
+        "FROM main.a",
         "PIVOT a ON n IN (1, 2) USING count(*)",
     ]:
         sandbox_worker.check(locked, sql, {"a"})

@@ -108,11 +108,11 @@ def _nodes(tree: object) -> Iterator[dict[str, Any]]:
 def run(request: dict[str, Any]) -> dict[str, Any]:
     db = connect(request)
     check(db, request["sql"], set(request["tables"]))
-    result = db.sql(request["sql"])
+    result = db.sql(_without_semicolon(request["sql"]))
     if "output" in request:
         from filrouge.apps.data.writers import write
 
-        return {"saved": write(result, request["format"], Path(request["output"]))}
+        return {"saved": write(db, result, request["format"], Path(request["output"]))}
     types = [str(each) for each in result.types]
     # Python needs a further package for a time zone, and cannot hold every interval.
     cells = [
@@ -131,6 +131,16 @@ def run(request: dict[str, Any]) -> dict[str, Any]:
             break
         rows.append(values)
     return {"columns": columns, "types": types, "rows": rows, "truncated": len(rows) < len(fetched)}
+
+
+def _without_semicolon(sql: str) -> str:
+    """The statement becomes a subquery, and a comment may follow its semicolon."""
+    encoded = sql.encode()
+    for place, _ in reversed(duckdb.tokenize(sql)):
+        if not encoded.startswith((b";", b"--", b"/*"), place):
+            break
+        encoded = encoded[:place]
+    return encoded.decode()
 
 
 def _plain(value: object) -> object:

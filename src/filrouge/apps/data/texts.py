@@ -40,6 +40,10 @@ TEXTS = Texts(
         "{name} still has the figures of the file's earlier version. {why}",
         "{name} garde les chiffres de la version précédente du fichier. {why}",
     ),
+    user_removes=(
+        "Only the user removes a dataset: with its button, or /remove in a terminal.",
+        "Seul l'utilisateur retire un jeu de données : par son bouton, ou /remove au terminal.",
+    ),
     which_dataset=("Name the dataset to remove.", "Nommez le jeu de données à retirer."),
     first_columns=(
         "Only the first {shown} columns are profiled here.",
@@ -48,6 +52,13 @@ TEXTS = Texts(
     unsourced=(
         "⚠ Not found in any tool's result, so check: {figures}",
         "⚠ Absent des résultats des outils, à vérifier : {figures}",
+    ),
+    result_of=("The result of {sql}", "Le résultat de {sql}"),
+    plotted=("Plotted: {y} by {x}, from {rows} rows", "Tracé : {y} par {x}, sur {rows} lignes"),
+    tool_failed=("The last step failed: {error}", "La dernière étape a échoué : {error}"),
+    figure_names=(
+        "missing,distinct,min,median,mean,max,sum",
+        "manquants,distincts,min,médiane,moyenne,max,somme",
     ),
     # Plots
     which_kind=("The kinds of plot are {known}.", "Les types de graphique sont {known}."),

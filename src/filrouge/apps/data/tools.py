@@ -44,12 +44,12 @@ class Analyst:
         rows: int | None = None,
         columns: int | None = None,
     ) -> dict[str, Any]:
-        """Give the exact profile of an opened dataset, or remember one that the user describes.
+        """Describe a dataset, or remember the size of one that the user describes.
 
         Args:
-            name: The dataset's name, such as "sales.csv". Default: the latest dataset.
-            rows: Only for a dataset that is not opened: its number of rows, such as 240.
-            columns: Only for a dataset that is not opened: its number of columns, such as 12.
+            name: The dataset's name.
+            rows: Its number of rows, if the user gave it.
+            columns: Its number of columns, if the user gave it.
         """
         lang = self.lang(tool_context)
         try:
@@ -101,10 +101,10 @@ class Analyst:
             return _error(error)
 
     async def query(self, sql: str, tool_context: ToolContext) -> dict[str, Any]:
-        """Run one read-only DuckDB SELECT on the opened datasets. At most 100 rows come back.
+        """Count, sum, average or list rows, with one SQL SELECT on the datasets' tables.
 
         Args:
-            sql: Such as: SELECT region, sum("Unit price") FROM sales GROUP BY region
+            sql: The SELECT, in DuckDB's dialect.
         """
         try:
             _check_text(sql=sql)
@@ -116,7 +116,7 @@ class Analyst:
         except (InvalidInput, OSError) as error:
             known = DATASETS.get(tool_context).values()
             return _error(error) | {"tables": [each.table for each in known if each.table]}
-        return result | {"notices": notices}
+        return result | {"notices": notices, "sql": sql}
 
     async def plot(
         self,
@@ -128,16 +128,15 @@ class Analyst:
         sql: str = "",
         title: str = "",
     ) -> dict[str, Any]:
-        """Draw a chart as an image, which the user is shown.
+        """Draw a chart for the user.
 
         Args:
-            kind: "histogram" (of x), "bar" (rows, or the sum of y, for each x), "line" (rows, or
-                the mean of y, along x) or "scatter".
-            x: A column's name, such as "Body Mass (g)".
-            y: A numeric column's name. A scatter plot needs one.
-            dataset: The dataset's name. Default: the latest dataset.
-            sql: A SELECT whose result is plotted instead of a dataset, to filter or aggregate.
-            title: The chart's title, in the user's language.
+            kind: histogram (of x), bar (sum of y for each x), line (mean of y along x) or scatter.
+            x: A column.
+            y: A column of numbers. Leave it out to count rows.
+            dataset: The dataset's name.
+            sql: Only to filter: a SELECT to plot instead of the dataset.
+            title: The chart's title.
         """
         lang = self.lang(tool_context)
         try:

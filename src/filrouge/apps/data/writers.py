@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
@@ -12,6 +13,7 @@ from filrouge.kit.tables.options import MAX_ROWS
 from filrouge.kit.tables.writer import csv_text
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Database
     from duckdb import DuckDBPyRelation as Relation
 
 _BATCH = 2048
@@ -27,16 +29,22 @@ _SHEET_COLUMNS = 16_384
 _SHEET_ESCAPED = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write(result: "Relation", file_format: str, path: Path) -> int:
+def write(db: "Database", result: "Relation", file_format: str, path: Path) -> int:
     """Write the file, and return its number of rows."""
-    return {"csv": _csv, "xlsx": _xlsx, "parquet": _parquet}[file_format](result, path)
+    return {"csv": _csv, "xlsx": _xlsx, "parquet": _parquet}[file_format](db, result, path)
+
+
+def _batches(db: "Database", result: "Relation") -> Iterator[list[tuple[Any, ...]]]:
+    cursor = db.execute(result.sql_query())
+    while batch := cursor.fetchmany(_BATCH):
+        yield batch
 
 
 def _typed(result: "Relation") -> list[tuple[str, str]]:
     return [(f"#{place}", str(sql_type)) for place, sql_type in enumerate(result.types, 1)]
 
 
-def _csv(result: "Relation", path: Path) -> int:
+def _csv(db: "Database", result: "Relation", path: Path) -> int:
     def text(cell: str, sql_type: str) -> str:
         if re.fullmatch(_SHEET_TYPES, sql_type):
             return f"coalesce({cell}::VARCHAR, '')"
@@ -52,13 +60,13 @@ def _csv(result: "Relation", path: Path) -> int:
     rows = 0
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         file.write(csv_text([result.columns]))
-        while batch := lines.fetchmany(_BATCH):
+        for batch in _batches(db, lines):
             rows += len(batch)
             file.write("".join([f"{line}\n" for (line,) in batch]))
     return rows
 
 
-def _parquet(result: "Relation", path: Path) -> int:
+def _parquet(db: "Database", result: "Relation", path: Path) -> int:
     # A sum of integers has 128 bits, which DuckDB would write as a double.
     cells = [
         f"""{cell}{"::DECIMAL(38, 0)" * sql_type.endswith("HUGEINT")} AS "{name}" """
@@ -68,11 +76,10 @@ def _parquet(result: "Relation", path: Path) -> int:
     ]
     group = max(1_000_000 // len(cells), _BATCH)  # a row group is held in memory
     result.project(", ".join(cells)).write_parquet(str(path), row_group_size=min(group, 122_880))
-    written = result.query("saved result", f"SELECT count(*) FROM read_parquet('{path}')")
-    return int(written.fetchall()[0][0])
+    return int(db.execute("SELECT count(*) FROM read_parquet(?)", [str(path)]).fetchall()[0][0])
 
 
-def _xlsx(result: "Relation", path: Path) -> int:
+def _xlsx(db: "Database", result: "Relation", path: Path) -> int:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -101,13 +108,17 @@ def _xlsx(result: "Relation", path: Path) -> int:
         cell.data_type, cell.number_format = "s", "@"  # never a formula, also once it is edited
         return cell
 
-    sheet.append(list(map(held, result.columns)))
-    rows, values = 0, result.project(", ".join(cells))
-    while batch := values.fetchmany(_BATCH):
-        if (rows := rows + len(batch)) >= MAX_ROWS:
-            raise too_large
-        for row in batch:
-            sheet.append(list(map(held, row)))
+    rows = 0
+    try:
+        sheet.append(list(map(held, result.columns)))
+        for batch in _batches(db, result.project(", ".join(cells))):
+            if (rows := rows + len(batch)) >= MAX_ROWS:
+                raise too_large
+            for row in batch:
+                sheet.append(list(map(held, row)))
+    except InvalidInput:
+        sheet.close()
+        raise
     book.save(path)
     return rows
 

@@ -1,0 +1,65 @@
+"""What the model is sent, and what Python adds to its words."""
+
+import pytest
+from google.adk.runners import InMemoryRunner
+from google.genai import types
+
+from benchmarks.eval.__main__ import select
+from benchmarks.eval.harness import play
+from filrouge import ConversationRunner, ModelUnavailable
+from filrouge.apps.data.agent import build_app
+from filrouge.testing import ScriptedModel, call
+
+SURVEY = call("dataset_profile", name="survey", rows=240, columns=12)
+SHAPE = "▸ `survey` : 240 lignes × 12 colonnes = 2\xa0880 cellules"
+
+
+async def test_the_tools_figures_stand_under_words_that_misuse_them():
+    model = ScriptedModel(SURVEY, "Il a 2880 lignes.", "▸ 2 880 lignes.", "De rien.")
+    async with ConversationRunner(build_app(model, lang="fr")) as conv:
+        assert (await conv.turn("240 × 12")).response_text == f"Il a 2880 lignes.\n\n{SHAPE}"
+        assert (await conv.turn("Sa taille ?")).response_text == f"- 2 880 lignes.\n\n{SHAPE}"
+        assert (await conv.turn("Merci")).response_text == "De rien."
+    assert "▸" not in model.prompt()
+
+
+async def test_a_result_is_shown_as_text_and_a_failure_as_a_failure():
+    sql = "SELECT '```[x](y)' AS label, 2022 AS year, 2395061.685 AS mean"
+    model = ScriptedModel(call("query", sql=sql), "See.", call("plot", kind="pie", x=""), "Done!")
+    async with ConversationRunner(build_app(model)) as conv:
+        assert (await conv.turn("Mean?")).response_text.endswith(
+            "```\nlabel      year  mean\n'''[x](y)  2022  2,395,061.685\n```"
+        )
+        assert "▸ The last step failed: `The kinds" in (await conv.turn("Pie!")).response_text
+
+
+async def test_a_model_cannot_remove_a_dataset():
+    model = ScriptedModel(SURVEY, call("remove_dataset", name="survey"), "No.")
+    async with ConversationRunner(build_app(model)) as conv:
+        assert "Only the user" in (await conv.turn("Hello")).tool_calls[1].result["error"]
+        assert list((await conv.state())["datasets"]) == ["survey"]
+    assert "remove_dataset" not in str(model.requests[0].config.tools)
+
+
+async def test_with_no_model_adks_runner_gets_a_sentence_and_ours_the_error(monkeypatch):
+    monkeypatch.setenv("MODEL", "none")
+    runner = InMemoryRunner(build_app().root_agent, app_name="data")
+    session = await runner.session_service.create_session(app_name="data", user_id="ann")
+    message = types.UserContent("Hello")
+    run = runner.run_async(user_id="ann", session_id=session.id, new_message=message)
+    assert "No model is configured" in [event async for event in run][-1].content.parts[0].text
+    async with ConversationRunner(build_app()) as conv:
+        with pytest.raises(ModelUnavailable):
+            await conv.turn("Hello")
+
+
+@pytest.mark.parametrize(("said", "passes"), [("There are {}.", True), ("There are some.", False)])
+async def test_an_evaluation_judges_the_models_own_words(said, passes):
+    def count(request):
+        results = [p.function_response for c in request.contents for p in c.parts]
+        if result := next(filter(None, results), None):
+            return said.format(result.response["rows"][0][0])
+        return call("query", sql="SELECT count(*) FROM orders WHERE region = 'South'")
+
+    [task] = select(("data/en-count",))
+    assert (not (await play(task, ScriptedModel(respond=count))).failure) == passes
