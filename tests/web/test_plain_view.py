@@ -84,7 +84,7 @@ async def test_a_request_whose_answer_is_lost_acts_once(visit, model):
     await me.page.unroute_all()
     model.add(ModelUnavailable("The model is asleep."), "Awake.")
     await me.enter("Message", "Hello?")
-    await expect(me.alert).to_contain_text("The model is not answering.")
+    await expect(me.thread).to_contain_text("The model is asleep.")
     await me.button("Try again").click()
     await expect(me.thread).to_contain_text("Awake.")
     await expect(me.alert).to_be_empty()

@@ -44,7 +44,7 @@ async def events(
 @router.get(SESSION + "/state", response_model=shapes.Snapshot)
 async def state(
     conversation: TheConversation,
-    sent: Annotated[list[str] | None, Query(max_length=MOST_KEYS)] = None,
+    sent: Annotated[list[str], Query(max_length=MOST_KEYS, default_factory=list)],
 ) -> Json:
     """The keys, what waits for an answer, and whether the last turn runs or was left unfinished.
 
@@ -60,7 +60,7 @@ async def state(
         "pending": list(map(asdict, await pending_now(log))),
         "running": is_running,
         "unfinished": ending and asdict(ending),
-        "received": [key for key in sent or () if await is_received(log, key)],
+        "received": [key for key in sent if await is_received(log, key)],
     }
     return Json(redacted(snapshot))
 

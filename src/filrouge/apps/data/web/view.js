@@ -14,7 +14,7 @@ export function dataView(conversation, reveal) {
   function entryOf(step) {
     const { id: key, name, result, direct } = step;
     // A model's failed call is folded away, since it usually mends it.
-    if (!result || (result.error && !direct)) return unlessDirect(step);
+    if (!result || result.interrupted || (result.error && !direct)) return unlessDirect(step);
     if (name === "query")
       return { key, spoken: result.error ?? rowsTold(result), draw: () => queryCard(conversation, step) };
     if (result.error) return { key, spoken: result.error, draw: () => notice("bad", result.error) };

@@ -1,7 +1,7 @@
 // Events as runs: the supplier that was asked for, each step's status, and how it ended.
 
 import { h } from "../../kit.js";
-import { isUserMessage, stepsOf } from "../../api/steps.js";
+import { endingOf, isUserMessage, stepsOf } from "../../api/steps.js";
 import { icon } from "../../lib/icons.js";
 import { t, toneOf } from "./texts.js";
 
@@ -19,6 +19,7 @@ export function runsOf(events) {
     // The writing steps say only that they start: each ends when the next begins.
     for (const name of step ? WRITING : []) if (run.steps.has(name)) run.steps.set(name, "done");
     if (step && step !== "scorer" && step !== "publish") run.steps.set(step, status);
+    if (endingOf(event)) [run.ending] = stepsOf([event]);
     run.report = event.actions?.stateDelta?.report ?? run.report;
     run.unresolved = event.actions?.stateDelta?.unresolved ?? run.unresolved;
   }

@@ -80,32 +80,35 @@ export function diligenceView(conversation, reveal) {
   }
 
   function entries(events) {
-    return runsOf(events).flatMap(({ id, asked, steps, report, unresolved }, index, runs) => {
-      const last = index === runs.length - 1;
-      const live = last && conversation.busy > 0;
-      const savable = !runs.slice(index + 1).some((run) => run.steps.size);
-      return [
-        asked && plainEntry(asked),
-        steps.size > 0 && {
-          key: `${id} steps`,
-          version: [...steps, live],
-          draw: () => researchers(steps, live),
-        },
-        unresolved && {
-          key: `${id} doubt`,
-          version: last,
-          spoken: unresolved.message,
-          draw: () => doubt(unresolved, last),
-        },
-        report && {
-          key: `${id} report`,
-          version: savable,
-          captioned: true,
-          spoken: savable && `${t(report.risk.band)}. ${t("score", report.risk)}`,
-          draw: () => reportCard(report, savable && save),
-        },
-      ];
-    });
+    return runsOf(events).flatMap(
+      ({ id, asked, steps, report, unresolved, ending }, index, runs) => {
+        const last = index === runs.length - 1;
+        const live = last && conversation.busy > 0;
+        const savable = !runs.slice(index + 1).some((run) => run.steps.size);
+        return [
+          asked && plainEntry(asked),
+          steps.size > 0 && {
+            key: `${id} steps`,
+            version: [...steps, live],
+            draw: () => researchers(steps, live),
+          },
+          unresolved && {
+            key: `${id} doubt`,
+            version: last,
+            spoken: unresolved.message,
+            draw: () => doubt(unresolved, last),
+          },
+          report && {
+            key: `${id} report`,
+            version: savable,
+            captioned: true,
+            spoken: savable && `${t(report.risk.band)}. ${t("score", report.risk)}`,
+            draw: () => reportCard(report, savable && save),
+          },
+          ending && plainEntry(ending),
+        ];
+      },
+    );
   }
 
   const showControls = whenChanged((taken) => {

@@ -53,6 +53,7 @@ export function shopView(conversation, reveal) {
     const steps = stepsOf(events);
     const lastSearch = steps.findLast((step) => step.result?.products);
     const shown = steps.map((step) => {
+      if (step.result?.interrupted) return unlessDirect(step);
       if (!step.result?.products) return (step.result && outcomeEntry(step)) || unlessDirect(step);
       if (!step.result.products.length && !step.args.query) return null;
       const open = step.invocationId === lastSearch.invocationId;

@@ -117,5 +117,14 @@ export function tutorView(conversation, reveal) {
 
   const update = () => progress.update(themes);
 
-  return { intro, entries, start, update, panel: progress.node, panelName: t("progress") };
+  // An answer has counted for good, so no message can be taken back.
+  return {
+    rewrites: false,
+    intro,
+    entries,
+    start,
+    update,
+    panel: progress.node,
+    panelName: t("progress"),
+  };
 }

@@ -1,14 +1,18 @@
 // Signs in, then draws the page.
 
-import { signIn, signOut, takeLinkToken } from "./api/account.js";
-import { SIGNED_OUT } from "./api/client.js";
+import { signIn, signOut, takeLinkToken, takeOverTab } from "./api/account.js";
+import { SIGNED_OUT, request } from "./api/client.js";
 import { redraw } from "./lib/dom.js";
-import { settleLanguage } from "./lib/language.js";
+import { settleLanguage, texts } from "./lib/language.js";
 import { frame } from "./shell/frame.js";
-import { clearProblem, showProblem } from "./shell/notices.js";
+import { clearProblem, showNews, showProblem } from "./shell/notices.js";
 import { applyTheme } from "./shell/preferences.js";
 import { signInPage } from "./shell/sign-in.js";
 import { loadViews } from "./views/index.js";
+
+const t = texts({
+  another: ["You are now signed in as {user}.", "Cette session est maintenant celle de {user}."],
+});
 
 const root = document.getElementById("page");
 let me = null;
@@ -23,31 +27,55 @@ function draw(refusal) {
   if (!me && !document.activeElement.dataset.key) root.querySelector("input, button").focus();
 }
 
+const forgetAddress = () => history.replaceState(null, "", location.pathname);
+
+/** One whose access has ended finds their place and their drafts again. */
 function leave(refusal) {
   signOut();
   me = null;
-  if (!refusal) history.replaceState(null, "", location.pathname);
+  if (!refusal) {
+    takeOverTab(null);
+    forgetAddress();
+  }
   draw(refusal);
 }
 
-const causeOf = ({ code }, otherwise) => (code === "unauthorized" ? otherwise : code);
+/** A proxy or a host may begin to name someone else at any time. */
+async function checkUser() {
+  if (!me || me.hasToken) return;
+  const now = await request("me", { once: true }).catch(() => me);
+  if (me && now.user !== me.user) enter();
+}
+
+let checking = null;
+
+function onRefused(code) {
+  if (SIGNED_OUT.includes(code)) return me && leave(code === "unauthorized" ? "revoked" : code);
+  checking ??= checkUser().finally(() => (checking = null));
+}
 
 async function enter(offered = null) {
   try {
-    const account = await signIn(offered, (error) => me && leave(causeOf(error, "revoked")));
+    const account = await signIn(offered, onRefused);
     const failed = await loadViews(account.apps);
+    shown?.close?.();
+    const isAnother = takeOverTab(account.user);
+    if (isAnother) forgetAddress();
     me = account;
     draw();
+    if (isAnother) showNews(t("another", me));
     if (failed.length) showProblem({ code: "view_failed", message: failed.join(", ") });
   } catch (error) {
     me = null;
     const refused = SIGNED_OUT.includes(error.code);
     if (refused && offered === null) signOut();
-    draw(refused ? causeOf(error, offered === null ? undefined : "unknown") : undefined);
+    const unknown = offered === null ? undefined : "unknown";
+    draw(refused && (error.code === "unauthorized" ? unknown : error.code));
     if (!refused) showProblem(error, () => enter(offered));
   }
 }
 
+addEventListener("focus", checkUser);
 addEventListener("hashchange", () => {
   const token = takeLinkToken();
   if (token !== null) enter(token);

@@ -9,6 +9,8 @@ const PATHS = {
   check: "M5 13l4 4L19 7",
   menu: "M4 7h16M4 12h16M4 17h16",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  pencil: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
+  stop: "M7 7h10v10H7z",
   send: "M12 19V5M6 11l6-6 6 6",
   next: "M5 12h14M13 6l6 6-6 6",
   search: "M4 10.5a6.5 6.5 0 1013 0 6.5 6.5 0 10-13 0M15.5 15.5L20 20",

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { texts } from "./language.js";
 
-const t = texts({ cancel: ["Keep it", "Conserver"] });
+const t = texts({ keep: ["Keep it", "Conserver"], cancel: ["Cancel", "Annuler"] });
 
 /** A second press does nothing until the first has ended. `disabled` would drop the focus. */
 async function once(node, work) {
@@ -90,26 +90,58 @@ export function saveAs(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Resolves to whether the user agreed to something that cannot be undone. */
-export function confirmed(question, detail, agreement) {
+/** Resolves, once it is closed, to the text that it was closed with. */
+function showDialog(heading, content) {
   return new Promise((resolve) => {
     const onclose = () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(dialog.returnValue);
     };
-    const actions = h(
-      "div.actions",
-      button("", () => dialog.close(), t("cancel")),
-      button(".danger", () => dialog.close("yes"), agreement),
-    );
+    const close = (value) => dialog.close(value);
     const dialog = h(
       "dialog",
-      { "aria-label": question, onclose },
-      h("h2", question),
-      h("p", detail),
-      actions,
+      { "aria-label": heading, onclose },
+      h("h2", heading),
+      content(close),
     );
     document.body.append(dialog);
     dialog.showModal();
   });
+}
+
+/** Resolves to whether the user agreed to something that cannot be undone. */
+export async function confirmed(question, detail, agreement) {
+  const answer = await showDialog(question, (close) => [
+    h("p", detail),
+    h(
+      "div.actions",
+      button("", () => close(""), t("keep")),
+      button(".danger", () => close("yes"), agreement),
+    ),
+  ]);
+  return answer === "yes";
+}
+
+/** Resolves to a line of text, which is empty if the user gave up. */
+export function askedFor(heading, label, value, maxlength, agreement) {
+  const input = h("input", {
+    value: value.slice(0, maxlength),
+    maxlength,
+    required: true,
+    pattern: ".*\\S.*",
+  });
+  const answer = showDialog(heading, (close) =>
+    form(
+      ".stack",
+      () => close(input.value.trim()),
+      field(label, input),
+      h(
+        "div.actions",
+        button("", () => close(""), t("cancel")),
+        h("button.primary", agreement),
+      ),
+    ),
+  );
+  input.select();
+  return answer;
 }

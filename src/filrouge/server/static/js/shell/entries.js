@@ -1,18 +1,28 @@
 // How a step looks when no application has a better idea.
 
+import { differences } from "../lib/differences.js";
 import { h } from "../lib/dom.js";
 import { shorten } from "../lib/format.js";
 import { texts } from "../lib/language.js";
 import { markdown } from "../lib/markdown.js";
-import { badge, notice } from "../lib/widgets.js";
+import { badge } from "../lib/widgets.js";
+import { endingEntry } from "./endings.js";
 
 const MOST_CHARACTERS = 20_000;
 
 const t = texts({
   you: ["You", "Vous"],
-  unsent: ["Not sent", "Non envoyé"],
+  stopped: ["Stopped", "Arrêté"],
+  cut: ["Incomplete", "Incomplet"],
   tool: ["Tool", "Outil"],
   refused: ["refused", "refusé"],
+  rejected: ["not approved", "non approuvé"],
+  error: ["error", "erreur"],
+  crashed: ["failed", "en échec"],
+  interrupted: ["interrupted", "interrompu"],
+  approved: ["You approved.", "Vous avez approuvé."],
+  declined: ["You rejected.", "Vous avez refusé."],
+  authorised: ["You gave an authorisation.", "Vous avez donné une autorisation."],
   args: ["Arguments", "Arguments"],
   result: ["Result", "Résultat"],
 });
@@ -23,40 +33,73 @@ export const jsonBlock = (value) =>
 export const introduction = (title, lead, ...more) =>
   h("div.intro", h("h2", title), h("p", lead), more);
 
-function message({ author, text, unsent, partial }) {
-  if (author !== "user") {
-    return h("div.message", { "aria-busy": partial }, h("p.eyebrow", author), markdown(text));
-  }
-  return h(
-    "div.message.own",
-    h("p.eyebrow", t("you"), unsent && badge("bad", t("unsent"))),
-    h("p.said", text),
-  );
+const ownMessage = (text) => h("div.message.own", h("p.eyebrow", t("you")), h("p.said", text));
+
+function message({ author, text, cut, partial }) {
+  if (author === "user") return ownMessage(text);
+  const mark = cut && badge("warn", t(cut === "user" ? "stopped" : "cut"));
+  return h("div.message", { "aria-busy": partial }, h("p.eyebrow", author, mark), markdown(text));
 }
 
-function call({ name, args, result, direct }) {
-  const refused = result?.error && !/requires confirmation/.test(result.error);
+/** An error with a `code` is a rule's refusal. Nothing more is known of one without. */
+function faultOf({ result, crashed }) {
+  if (!result?.error || /requires confirmation/.test(result.error)) return null;
+  if (result.interrupted) return crashed ? "crashed" : "interrupted";
+  return /call is rejected/.test(result.error) ? "rejected" : result.code ? "refused" : "error";
+}
+
+function call(step) {
+  const { name, args, result, direct } = step;
+  const fault = faultOf(step);
+  const mark = fault && badge(fault === "crashed" ? "bad" : "warn", t(fault));
   return h(
     "details.call",
     { open: direct },
-    h("summary", t("tool"), " ", h("code", name), refused && badge("warn", t("refused"))),
+    h("summary", t("tool"), " ", h("code", name), mark),
     Object.keys(args).length > 0 && [h("p.eyebrow", t("args")), jsonBlock(args)],
     result && [h("p.eyebrow", t("result")), jsonBlock(result)],
   );
 }
 
+function inWords(value) {
+  if (typeof value === "string") return value;
+  if (value?.constructor !== Object) return JSON.stringify(value);
+  return Object.entries(value)
+    .map(([name, each]) => `${name}: ${typeof each === "string" ? each : JSON.stringify(each)}`)
+    .join("\n");
+}
+
+function answerEntry({ id: key, answer, request }) {
+  const line = (...words) => ({ key, minor: true, draw: () => h("p.hint.said", words) });
+  if (request.name === "adk_request_credential") return line(t("authorised"));
+  if (request.name === "adk_request_confirmation" || request.args?.payload?.tool_name) {
+    const shown = request.args?.toolConfirmation?.payload;
+    const edits = shown && answer.payload ? differences(shown, answer.payload) : [];
+    const more = answer.confirmed ? edits.join(", ") : answer.hint;
+    return line(t(answer.confirmed ? "approved" : "declined"), " ", more);
+  }
+  const given = Object.keys(answer).join() === "result" ? answer.result : answer;
+  const asked = request.args?.message;
+  const draw = () =>
+    h("div.stack", asked && h("p.said", String(asked)), ownMessage(inWords(given)));
+  return { key, draw };
+}
+
 export function plainEntry(step) {
   const key = step.id;
-  if (step.failure) return { key, spoken: step.failure, draw: () => notice("bad", step.failure) };
-  if (step.name)
-    return { key, minor: !step.direct, version: Boolean(step.result), draw: () => call(step) };
+  if (step.ending) return endingEntry(step);
+  if (step.answer) return answerEntry(step);
+  if (step.name) {
+    const version = [Boolean(step.result), step.crashed];
+    return { key, minor: !step.direct, version, draw: () => call(step) };
+  }
   const reply = step.author !== "user";
-  const spoken = reply && !step.partial && step.text;
   return {
     key,
     reply,
-    spoken,
-    version: [step.text.length, step.partial, step.unsent],
+    message: step,
+    spoken: reply && !step.partial && step.text,
+    version: [step.text.length, step.partial],
     draw: () => message(step),
   };
 }

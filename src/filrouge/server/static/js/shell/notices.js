@@ -38,6 +38,7 @@ const PROBLEMS = {
     "The sign-in service is not answering.",
     "Le service de connexion ne répond pas.",
   ],
+  signed_out: ["Your access had ended.", "Votre accès avait pris fin."],
   invalid_input: ["That could not be used.", "Cela n’a pas pu être utilisé."],
   invalid_request: ["That could not be used.", "Cela n’a pas pu être utilisé."],
   forbidden: ["That is not allowed.", "Ce n’est pas autorisé."],
@@ -75,11 +76,20 @@ function show(headline, detail, retry) {
   redraw(problem, h("div.toast", icon("alert"), words, actions));
 }
 
+/** A sentence, and the server's own. That one has only an id to add to "no longer exists". */
+export function problemText({ code, message }) {
+  if (SIGNED_OUT.includes(code)) return [t("signed_out")];
+  return [t(Object.hasOwn(PROBLEMS, code) ? code : "internal"), code !== "not_found" && message];
+}
+
 export function showProblem(error, retry) {
   if (SIGNED_OUT.includes(error.code)) return; // the sign-in page says so
-  const code = Object.hasOwn(PROBLEMS, error.code) ? error.code : "internal";
-  show(t(code), error.message, WORTH_RETRYING.test(code) && retry);
+  const isPassing = !Object.hasOwn(PROBLEMS, error.code) || WORTH_RETRYING.test(error.code);
+  const [headline, detail] = problemText(error);
+  show(headline, detail, isPassing && retry);
 }
+
+export const showNews = (sentence) => show(sentence);
 
 /** Shows a tool's refusal. Gives the result back if it was not one. */
 export function unlessRefused(result) {

@@ -5,14 +5,16 @@
 //   minor     it gets a small knot, and is not scrolled to
 //   reply     it may grow, and is followed only by a user who is at the end
 //   captioned the entry before it stays in view
+//   message   the step of the message that it shows, which its author may edit
 
 import { stepsOf } from "../api/steps.js";
 import { h } from "../lib/dom.js";
 import { texts } from "../lib/language.js";
 import { button } from "../lib/widgets.js";
-import { approvalEntry } from "./approval.js";
 import { plainEntry } from "./entries.js";
 import { announce } from "./notices.js";
+import { pendingEntry } from "./pending.js";
+import { anotherAnswerEntry, unfinishedEntry, unsentEntry, withEditing } from "./redoing.js";
 
 const NEAR_END_PX = 120;
 
@@ -25,19 +27,28 @@ const t = texts({
 export function thread(conversation, view, reveal) {
   const list = h("ol.thread");
   const node = h("div.scroller", { role: "region", "aria-label": t("name"), tabindex: 0 }, list);
+  const rewrites = conversation.app.hasModel && view.chats !== false && view.rewrites !== false;
   let [drawn, latest, top] = [new Map(), null, null];
 
   function entries() {
     const earlier = () => button(".plain", () => conversation.loadEarlier(), t("earlier"));
     const working = () => h("p.working", h("span.unseen", t("working")), h("i"), h("i"), h("i"));
-    const { events, pending, busy, hasEarlier } = conversation;
+    const { events, pending, busy, hasEarlier, unsent } = conversation;
+    const unfinished = unfinishedEntry(conversation, events);
+    const told = (view.entries?.(events) ?? stepsOf(events).map(plainEntry))
+      .filter(Boolean)
+      .map((entry) => (entry.key === unfinished?.key ? unfinished : entry))
+      .map((entry) => (rewrites ? withEditing(conversation, entry) : entry));
     return [
       hasEarlier
         ? { key: "earlier", minor: true, draw: earlier }
         : { key: "intro", ...view.intro() },
-      ...(view.entries?.(events) ?? stepsOf(events).map(plainEntry)),
-      ...pending.map((request) => approvalEntry(conversation, request, view, reveal)),
+      ...told,
+      !told.includes(unfinished) && unfinished,
+      rewrites && anotherAnswerEntry(conversation, events),
+      ...pending.map((request) => pendingEntry(conversation, request, view, reveal)),
       busy > 0 && { key: "working", minor: true, draw: working },
+      ...unsent.map((message) => unsentEntry(conversation, message)),
     ].filter(Boolean);
   }
 
@@ -53,6 +64,7 @@ export function thread(conversation, view, reveal) {
   }
 
   function update() {
+    list.classList.toggle("busy", conversation.busy > 0);
     const fromEnd = node.scrollHeight - node.scrollTop - node.clientHeight;
     const [wanted, hadFocus] = [entries(), list.contains(document.activeElement)];
     const oldest = [...drawn.keys()][1];

@@ -13,12 +13,29 @@ import { clearProblem, showProblem } from "./notices.js";
 import { linkTo, linkToNew, showAddress } from "./routes.js";
 import { thread } from "./thread.js";
 
+const WAKINGS = ["focus", "online"];
+
 const t = texts({
   memory: ["Memory", "Mémoire"],
   aside: ["Details and memory", "Détails et mémoire"],
-  gone: ["This conversation no longer exists.", "Cette conversation n’existe plus."],
+  gone: [
+    "This conversation no longer exists, or it is not yours.",
+    "Cette conversation n’existe plus, ou n’est pas la vôtre.",
+  ],
+  carried: [
+    "Your unsent message will wait in the new one.",
+    "Votre message non envoyé vous attendra dans la nouvelle.",
+  ],
+  stop: ["Stop", "Arrêter"],
   fresh: ["Start a new one", "En commencer une autre"],
 });
+
+/** It stays in view over the end of the thread, wherever that is scrolled to. */
+function stopButton(conversation) {
+  const stop = button("", () => conversation.stop(), icon("stop"), t("stop"));
+  const node = h("div.stop", { hidden: true }, stop);
+  return { node, update: () => (node.hidden = !conversation.canStop) };
+}
 
 export function workspace(me, app, id, list) {
   const { symbol, title, purpose } = describe(app);
@@ -48,6 +65,7 @@ export function workspace(me, app, id, list) {
       list.refresh();
       if (!closed) clearProblem();
     },
+    gone: showGone,
     failed: (error, retry) => showProblem(error, retry),
   });
 
@@ -64,11 +82,26 @@ export function workspace(me, app, id, list) {
     const controls = dock(conversation, view);
     const opening = [icon(view.panel ? symbol : "memory"), view.panelName ?? t("memory")];
     header.append(button(".opener", () => openDrawer(aside), opening));
-    main.append(line.node, controls.node);
+    const stop = stopButton(conversation);
+    main.append(line.node, stop.node, controls.node);
     redraw(aside, closer(), view.panel, memory.node);
-    parts = [view, controls, line, memory];
+    parts = [view, controls, line, stop, memory];
     update();
     view.start?.();
+  }
+
+  function showGone() {
+    const carries = conversation.handOverUnsent();
+    list.refresh();
+    if (closed) return;
+    close();
+    clearProblem();
+    closeDrawer();
+    const fresh = h("a.button.primary", { href: linkToNew(app.name) }, t("fresh"));
+    header.querySelector(".opener")?.remove();
+    aside.replaceChildren();
+    const words = [h("p", { role: "alert" }, t("gone")), carries && h("p.hint", t("carried"))];
+    redraw(main, header, h("div.gone", words, fresh));
   }
 
   async function open() {
@@ -76,20 +109,23 @@ export function workspace(me, app, id, list) {
       await conversation.open();
     } catch (error) {
       if (closed) return;
-      if (error.code !== "not_found") return showProblem(error, open);
-      const fresh = h("a.button.primary", { href: linkToNew(app.name) }, t("fresh"));
-      return main.append(h("div.gone", h("p", t("gone")), fresh));
+      return error.code === "not_found" ? showGone() : showProblem(error, open);
     }
     if (!closed) build();
   }
 
-  const catchUp = () => conversation.refresh();
-  addEventListener("focus", catchUp);
+  function catchUp() {
+    conversation.refresh();
+    list.refresh();
+  }
+
+  for (const name of WAKINGS) addEventListener(name, catchUp);
   open();
 
   function close() {
     closed = true;
-    removeEventListener("focus", catchUp);
+    conversation.close();
+    for (const name of WAKINGS) removeEventListener(name, catchUp);
   }
 
   return { node: [main, aside], close };

@@ -12,7 +12,8 @@ const loaded = new Map();
 
 async function loadView({ name }) {
   const entry = new URL(`../apps/${name}/index.js`, import.meta.url);
-  const { icon, style, view, title, purpose, untitled } = (await import(entry)).default;
+  const { icon, style, view, title, purpose, untitled, subjectName } = (await import(entry))
+    .default;
   const words = texts({ title, purpose, untitled });
   if (style) {
     const link = h("link", { rel: "stylesheet", href: new URL(style, entry) });
@@ -25,6 +26,7 @@ async function loadView({ name }) {
     ...(title && { title: words("title") }),
     ...(purpose && { purpose: words("purpose") }),
     ...(untitled && { untitled: words("untitled") }),
+    ...(subjectName && { subjectName }),
   });
   about(); // malformed texts fail here, and not while the menu is drawn
   loaded.set(name, { view, about });
@@ -49,6 +51,7 @@ export const describe = ({ name, description }) => ({
   title: name,
   purpose: description,
   untitled: t("untitled"),
+  subjectName: (subject) => subject,
   ...loaded.get(name)?.about(),
 });
 
