@@ -10,6 +10,7 @@ import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from filrouge.server import tokens
+from filrouge.server.resources import Conversation
 from tests.conftest import skip_or_fail
 from tests.server.serving import site
 from tests.web import sites
@@ -54,6 +55,19 @@ async def servers(browser, tmp_path_factory):
 def model(servers):
     yield servers[2]
     sites.GO.set()
+
+
+@pytest.fixture
+def hurry(monkeypatch):
+    """`with hurry():` a turn that begins has a second and a half."""
+
+    @contextlib.contextmanager
+    def hurried():
+        with monkeypatch.context() as patch:
+            patch.setattr(Conversation, "timeout", 1.5)
+            yield
+
+    return hurried
 
 
 @shared

@@ -1,16 +1,21 @@
 """What the browser talks to: the applications with no model, and agents with scripted ones."""
 
 import asyncio
+import datetime
 from dataclasses import replace
+from typing import Literal
 
 from google.adk.agents import LlmAgent
 from google.adk.apps import App
-from google.adk.tools import FunctionTool, ToolContext
+from google.adk.events import RequestInput
+from google.adk.tools import FunctionTool, LongRunningFunctionTool, ToolContext
 from google.adk.workflow import START, Workflow
+from pydantic import BaseModel, Field
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from filrouge import editable
 from filrouge.apps.diligence.agent import build_app as build_diligence
 from filrouge.apps.diligence.researchers import RESEARCHERS, Fact, Findings
 from filrouge.server.served import ServedApp
@@ -45,6 +50,44 @@ def wipe(tool_context: ToolContext) -> dict:
     return {"wiped": True}
 
 
+@editable("amount")
+def refund(tool_context: ToolContext) -> dict:
+    if not (answer := tool_context.tool_confirmation):
+        tool_context.request_confirmation(hint="How much?", payload={"amount": 900, "to": "Ada"})
+        tool_context.actions.skip_summarization = True
+    elif answer.confirmed:
+        tool_context.state["refunded"] = answer.payload["amount"]
+    return {"done": bool(answer and answer.confirmed)}
+
+
+def export() -> None:
+    """Its result comes later."""
+
+
+def crash() -> dict:
+    raise RuntimeError("password=hunter2")
+
+
+class Booking(BaseModel):
+    day: datetime.date
+    guests: int = Field(ge=1, le=8)
+    room: Literal["garden", "attic"]
+    breakfast: bool
+    wishes: str | None = None
+
+
+def ask_name():
+    yield RequestInput(message=f"Whose name? {MARKUP}")
+
+
+def ask_booking(node_input):
+    yield RequestInput(message=f"A room for {node_input!r}?", response_schema=Booking)
+
+
+def book(node_input) -> str:
+    return "Booked " + Booking.model_validate(node_input).model_dump_json()
+
+
 async def insurance(inquiry):
     await GO.wait()
     return Findings(facts=[Fact(text=MARKUP, source="Our files", url="javascript:void(0)")])
@@ -76,13 +119,17 @@ def without_model():
 
 def with_model(model):
     tools = [note, FunctionTool(wipe, require_confirmation=True)]
+    tools += [refund, crash, LongRunningFunctionTool(export)]
+    hotel = Workflow(name="hotel", edges=[(START, ask_name, ask_booking, book)])
     notes = App(name="notes", root_agent=LlmAgent(name="notes", model=model, tools=tools))
     slow_diligence = build_diligence(researchers=[*RESEARCHERS, insurance])
     return [
         ServedApp("notes", notes, client_tools=("note",)),
+        ServedApp("jobs", notes, client_answers=("result",)),
+        ServedApp("hotel", App(name="hotel", root_agent=hotel)),
         ServedApp(
             "flow", App(name="flow", root_agent=Workflow(name="flow", edges=[(START, shout)]))
         ),
         replace(installed_app("diligence"), app=slow_diligence),
-        *(installed_app(name, model) for name in ("shop", "tutor")),
+        *(installed_app(name, model) for name in ("data", "shop", "tutor")),
     ]

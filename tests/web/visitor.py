@@ -69,6 +69,15 @@ class Visitor:
         await field.fill(text)
         await field.press("Enter")
 
+    async def comes_back_to_the_window(self):
+        await self.wait_for_the_turn()
+        await self.page.evaluate("dispatchEvent(new Event('focus'))")
+
+    async def conversations(self, app):
+        async with self.client() as client:
+            listed = await client.get(f"/apps/{app}/users/{client.user}/conversations")
+        return listed.json()["conversations"]
+
     async def upload(self, name, content):
         file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
         await self.page.locator("[type=file]").set_input_files(file)

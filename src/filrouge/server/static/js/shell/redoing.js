@@ -16,7 +16,7 @@ const t = texts({
   ],
   resend: ["Send again", "Renvoyer"],
   discard: ["Discard", "Abandonner"],
-  edit: ["Edit this message", "Modifier ce message"],
+  edit: ["Edit", "Modifier"],
   edited: ["Your edited message", "Votre message modifié"],
   warning: [
     "All that follows it is removed from the conversation. What was done elsewhere, such as an order, is not undone.",
