@@ -117,12 +117,11 @@ def without_model():
     return [installed_app(name) for name in ("data", "diligence", "shop", "tutor")]
 
 
-def with_model(model):
+def own_agents(model):
     tools = [note, FunctionTool(wipe, require_confirmation=True)]
     tools += [refund, crash, LongRunningFunctionTool(export)]
     hotel = Workflow(name="hotel", edges=[(START, ask_name, ask_booking, book)])
     notes = App(name="notes", root_agent=LlmAgent(name="notes", model=model, tools=tools))
-    slow_diligence = build_diligence(researchers=[*RESEARCHERS, insurance])
     return [
         ServedApp("notes", notes, client_tools=("note",)),
         ServedApp("jobs", notes, client_answers=("result",)),
@@ -130,6 +129,13 @@ def with_model(model):
         ServedApp(
             "flow", App(name="flow", root_agent=Workflow(name="flow", edges=[(START, shout)]))
         ),
+    ]
+
+
+def with_model(model):
+    slow_diligence = build_diligence(researchers=[*RESEARCHERS, insurance])
+    return [
+        *own_agents(model),
         replace(installed_app("diligence"), app=slow_diligence),
         *(installed_app(name, model) for name in ("data", "shop", "tutor")),
     ]

@@ -93,21 +93,34 @@ async def test_each_way_of_not_answering_is_named_also_after_a_reload(visit, mod
     await expect(me.button("Try again")).to_have_count(1)
 
 
+async def test_a_reply_is_found_again_halfway_and_stopped(visit, model):
+    me = await visit("notes", scripted=True)
+    reply = me.thread.locator(".message:not(.own)")
+    model.add(halfway("The start of it"))
+    await me.enter("Message", "Go")
+    await expect(reply).to_contain_text("The start of it")
+    await me.page.evaluate("sessionStorage.clear()")  # as on another device
+    await me.page.reload()
+    await expect(reply.locator(".prose")).to_have_text("The start of it")
+    await me.button("Stop").click()
+    await expect(reply.locator(".badge")).to_have_text("Stopped")
+    await expect(reply.locator(".prose")).to_have_text("The start of it")
+    await expect(me.button("Stop")).to_be_hidden()
+
+
 async def test_a_french_phone_stops_the_analyst_and_keeps_its_menu(visit, model):
     me = await visit("data", scripted=True, phone=True)
     await me.button("Message").tap()
-    model.add(CUT_SHORT, EMPTY, halfway("Le début de la réponse"))
+    asked = len(model.requests)
+    model.add(CUT_SHORT, EMPTY, hang)
     await me.enter("Message", "Un")
     await expect(me.thread).to_contain_text("Cette réponse est tronquée")
     await me.enter("Message", "Deux")
     await expect(me.thread).to_contain_text("Le modèle a donné une réponse vide.")
     await me.enter("Message", "Trois")
-    await expect(me.thread).to_contain_text("Le début de la réponse")
+    await until(lambda: len(model.requests) == asked + 3)
     await me.button("Arrêter").tap()
     await expect(me.thread).to_contain_text("Vous avez arrêté")
-    await me.page.reload()
-    stopped = me.thread.locator(".message", has_text="Le début de la réponse")
-    await expect(stopped.locator(".badge")).to_have_text("Arrêté")
     await me.fits_the_screen()
 
     await cut_the_network(me, "**/tools/query")

@@ -5,7 +5,7 @@ import { SIGNED_OUT, request } from "./api/client.js";
 import { redraw } from "./lib/dom.js";
 import { settleLanguage, texts } from "./lib/language.js";
 import { frame } from "./shell/frame.js";
-import { clearProblem, showNews, showProblem } from "./shell/notices.js";
+import { announce, clearProblem, showNews, showProblem } from "./shell/notices.js";
 import { applyTheme } from "./shell/preferences.js";
 import { signInPage } from "./shell/sign-in.js";
 import { loadViews } from "./views/index.js";
@@ -21,6 +21,7 @@ let shown = null;
 function draw(refusal) {
   settleLanguage(me?.lang);
   clearProblem();
+  announce(""); // it may hold what the last user was told
   shown?.close?.();
   shown = me ? frame(me, { redraw: draw, leave }) : signInPage(refusal, enter, draw);
   redraw(root, shown.node);
@@ -40,18 +41,20 @@ function leave(refusal) {
   draw(refusal);
 }
 
+let isChecking = false;
+
 /** A proxy or a host may begin to name someone else at any time. */
 async function checkUser() {
-  if (!me || me.hasToken) return;
+  if (!me || me.hasToken || isChecking) return;
+  isChecking = true;
   const now = await request("me", { once: true }).catch(() => me);
-  if (me && now.user !== me.user) enter();
+  if (me && now.user !== me.user) await enter();
+  isChecking = false;
 }
 
-let checking = null;
-
 function onRefused(code) {
-  if (SIGNED_OUT.includes(code)) return me && leave(code === "unauthorized" ? "revoked" : code);
-  checking ??= checkUser().finally(() => (checking = null));
+  if (!SIGNED_OUT.includes(code)) checkUser();
+  else if (me) leave(code === "unauthorized" ? "revoked" : code);
 }
 
 async function enter(offered = null) {
