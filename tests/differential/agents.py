@@ -127,16 +127,16 @@ def callback(rng, prefix):
     return run
 
 
-def llm_agent(rng, prefix="", depth=0, may_transfer=False):
+def llm_agent(rng, prefix="", depth=0, may_transfer=False, simple=False):
     name = f"agent{next(rng.numbers)}"
     tools = [tool(rng, f"{name}_tool{i}", prefix) for i in range(rng.randint(1, 3))]
-    most = 1 if rng.with_objects else 3
+    most = 1 if rng.with_objects or simple else 3
     moves = [
         [call(each.__name__) for each in rng.choices(tools, k=rng.randint(1, most))]
         for _ in range(3)
     ]
     options = {f"{k}_callback": callback(rng, prefix) for k in CALLBACKS if rng.random() < 0.4}
-    if depth < 2 and rng.random() < 0.25:
+    if depth < 2 and not simple and rng.random() < 0.25:
         inner = llm_agent(rng, prefix, depth + 1)
         tools.append(AgentTool(inner))
         moves.append(call(inner.name, request="help"))
@@ -158,7 +158,8 @@ def llm_agent(rng, prefix="", depth=0, may_transfer=False):
 
 def node(rng):
     before, after = steps(rng, ""), steps(rng, "")
-    child, key = llm_agent(rng), rng.choice(SCOPES[:3]) + "list"
+    # ADK copies a value when it merges calls or leaves an AgentTool, and loses the held one.
+    child, key = llm_agent(rng, simple=True), rng.choice(SCOPES[:3]) + "list"
 
     def plain(ctx: Context):
         return repr(before(ctx))

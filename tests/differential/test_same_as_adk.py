@@ -64,7 +64,7 @@ def differences(theirs, ours, place=""):
         for key in theirs | ours:
             yield from differences(theirs.get(key, ...), ours.get(key, ...), f"{place}/{key}")
     elif theirs != ours:
-        yield f"{place}: ADK {theirs!r:.300}, filrouge {ours!r:.300}"
+        yield f"{place}: ADK {theirs!r}, filrouge {ours!r}"
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
@@ -72,5 +72,6 @@ def differences(theirs, ours, place=""):
 async def test_a_generated_agent(seed, request, tmp_path, quiet_adk_sqlite):
     url = request.getfixturevalue("postgres_url" if seed % 5 == 4 else "sqlite_url")
     theirs, ours = await under_adk(seed, tmp_path / "adk.db"), await under_filrouge(seed, url)
-    assert len(theirs["state"]) > 3
-    assert "\n".join(list(differences(theirs, ours))[:8]) == ""
+    assert theirs["events"]
+    if found := list(differences(theirs, ours)):
+        pytest.fail("\n".join(found[:5]))

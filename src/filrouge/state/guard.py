@@ -25,6 +25,7 @@ from filrouge.state.receipts import MARKER, Receipt, markers_in, open_receipts, 
 from filrouge.state.refusals import conflict_result, void_result
 from filrouge.state.run import Conflict, Run, run_of
 from filrouge.state.threads import in_thread
+from filrouge.state.tracking import InnerState
 from filrouge.state.transaction import Transaction, current_transaction, enclose, enclosing_call
 from filrouge.store import ABSENT, ConversationLog
 
@@ -56,8 +57,9 @@ class StateGuard(BasePlugin):
         # AgentTool runs its agent on a private session in memory.
         if current_transaction():
             session.state = EnclosedState(session.state)
-        elif outer := enclosing_call.get():
-            session.state = outer.session.state
+        elif (outer := enclosing_call.get()) and (run := run_of(outer.session)):
+            if not isinstance(session.state, InnerState):
+                session.state = InnerState(session.state, run.state)
         else:
             raise ConfigurationError(
                 "StateGuard needs a filrouge Store as the session service, not "

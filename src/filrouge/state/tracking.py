@@ -28,9 +28,13 @@ class CallView:
     """A snapshot of the state, under one call's own writes."""
 
     def __init__(
-        self, state: "GuardedState", stored: dict[str, StoredKey], on_read: Callable[[str], None]
+        self,
+        state: "GuardedState",
+        temp: dict[str, Any],
+        stored: dict[str, StoredKey],
+        on_read: Callable[[str], None],
     ) -> None:
-        self.state = state
+        self.state, self.temp = state, temp
         self.values: dict[str, Any] = {}
         self.assigned: set[str] = set()
         self.reads: dict[str, int] = {}
@@ -45,7 +49,7 @@ class CallView:
         self._stored = self._latest.copy()
 
     def keys(self) -> list[str]:
-        names = dict.fromkeys([*dict.keys(self.state), *self.values])
+        names = dict.fromkeys([*_keys_in(self.state, self.temp), *self.values])
         return [key for key in names if self.values.get(key) is not GONE]
 
     def read(self, key: str) -> Any:
@@ -57,7 +61,7 @@ class CallView:
     def _first_read(self, key: str) -> Any:
         if not isinstance(key, str):
             return GONE
-        shared = dict.get(self.state, key, GONE)
+        shared = dict.get(self.temp if is_temp(key) else self.state, key, GONE)
         if is_temp(key):
             self._temp_before[key] = _private_copy(shared)
             return _private_copy(shared)
@@ -107,6 +111,12 @@ class CallView:
             elif handed and handed.value is value and self.state.follow(key, handed.source, text):
                 shared[key] = handed.source
         return shared
+
+
+def _keys_in(state: dict[str, Any], temp: dict[str, Any]) -> list[str]:
+    if temp is state:
+        return list(dict.keys(state))
+    return [*(k for k in dict.keys(state) if not is_temp(k)), *filter(is_temp, dict.keys(temp))]
 
 
 def _private_copy(value: Any, other: Callable[[Any], Any] = lambda value: value) -> Any:
@@ -250,6 +260,35 @@ class GuardedState(LazyState):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> dict[str, Any]:
         return copy.deepcopy(self.copy(), memo)
+
+
+class InnerState(GuardedState):
+    """The state of an agent in an `AgentTool`: the conversation's, with temp: keys of its own."""
+
+    def __init__(self, values: dict[str, Any], outer: GuardedState) -> None:
+        super().__init__(values)
+        self.run, self._outer = outer.run, outer
+
+    def _view(self) -> CallView | None:
+        return self._outer._view()
+
+    def _hand_out(self, key: str) -> Any:
+        return dict.get(self, key, GONE) if is_temp(key) else self._outer._hand_out(key)
+
+    def __contains__(self, key: Any) -> bool:
+        return super().__contains__(key) if is_temp(key) else key in self._outer
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if self._view() or not is_temp(key):
+            self._outer[key] = value
+        elif value is GONE:
+            dict.pop(self, key, None)
+        else:
+            dict.__setitem__(self, key, value)
+
+    def keys(self) -> Any:
+        view = self._view()
+        return dict.fromkeys(view.keys() if view else _keys_in(self._outer, self)).keys()
 
 
 class BoundState(GuardedState):

@@ -45,7 +45,7 @@ class Transaction:
         self.is_atomic = False
         self.stopped_by: StateConflict | None = None  # it may not commit, even if it catches this
         self.changed_since_approval: Collection[str] = ()
-        self.view = CallView(run.state, run.log.keys, self._note_read)
+        self.view = CallView(run.state, context.session.state, run.log.keys, self._note_read)
         self._body_reads: set[str] = set()
         self._taking_keys = asyncio.Lock()
         self._outer, self._callers = current_transaction(), held_by_callers.get()
@@ -53,8 +53,7 @@ class Transaction:
         _current.set(self)
         current_view.set(self.view)
         held_by_callers.set((*self._callers, self.leases))
-        if context.session.state is run.state:
-            contexts.enter_view(context, BoundState(self.view))
+        contexts.enter_view(context, BoundState(self.view))
         run.transactions.append(self)
 
     def _note_read(self, key: str) -> None:
@@ -153,10 +152,11 @@ class Transaction:
 
     def _share_unstored(self, writes: Writes) -> None:
         """temp: keys, and what was put straight into `session.state`, last for the turn."""
-        view, state = self.view, self.run.state
+        view = self.view
         changed = view.temp_changed_in_place()
         self.context.actions.state_delta.update(changed)
         for key in (view.assigned | changed.keys()) - writes.keys():
+            state = view.temp if is_temp(key) else view.state
             if view.values[key] is GONE:
                 dict.pop(state, key, None)
             else:
