@@ -23,7 +23,9 @@ class Client:
 
     def __init__(self, store, root, thread="t"):
         resumable = ResumabilityConfig(is_resumable=True)
-        app = App(name="app", root_agent=root, plugins=[StateGuard()], resumability_config=resumable)
+        app = App(
+            name="app", root_agent=root, plugins=[StateGuard()], resumability_config=resumable
+        )
         self.adapter = ag_ui_adk.ADKAgent.from_app(
             app,
             user_id="u",
@@ -72,7 +74,9 @@ async def test_w1_w2_w3_no_update_is_lost(db_url, tool):
     async with Store(db_url) as store:
         roots = (agent([call("bump"), call("bump")], tools=[tool]) for _ in range(4))
         clients = [Client(store, root, f"t{i}") for i, root in enumerate(roots)]
-        answers = [a for run in await asyncio.gather(*(c.send("go") for c in clients)) for a in told(run)]
+        answers = [
+            a for run in await asyncio.gather(*(c.send("go") for c in clients)) for a in told(run)
+        ]
         counted = sorted(answer["n"] for answer in answers if "n" in answer)
         assert len(answers) == 8
         assert counted == list(range(1, (len(counted) if tool is bump else 8) + 1))
@@ -100,7 +104,9 @@ async def test_w5_a_changed_cart_voids_its_order(db_url, cart):
         client = Client(store, root)
         events = await client.send("order", {"cart": ["tea"]})
         request = [event for event in events if event.type == "TOOL_CALL_START"][-1]
-        answer = core.ToolMessage(id="a", tool_call_id=request.tool_call_id, content='{"confirmed": true}')
+        answer = core.ToolMessage(
+            id="a", tool_call_id=request.tool_call_id, content='{"confirmed": true}'
+        )
         await client.send(answer, {"cart": cart})
         state = await store.get_user_state(app_name="app", user_id="u")
         assert state == ({"ordered": cart} if cart == ["tea"] else {})

@@ -3,13 +3,15 @@
 import itertools
 
 import pytest
+from google.adk.agents import Context
 from google.adk.tools import FunctionTool, ToolContext
+from google.adk.workflow import FunctionNode, Workflow
 
-from filrouge import Key, Store
+from filrouge import Key, Store, atomic
 from filrouge.events import outline
 from filrouge.store import ConversationLog, address_of
 from filrouge.testing import call
-from tests.support.agents import IDS, agent, results, talk
+from tests.support.agents import IDS, agent, event, results, talk
 
 CART = Key("cart", list[str], default=[])
 
@@ -51,6 +53,15 @@ def by_argument(name: str, tool_context: ToolContext):
     return {"ordered": tool_context.state.get(f"{name}")}
 
 
+typed_in = {"CART": CART, "__name__": "__main__"}
+exec(
+    "def no_source(name: str, tool_context):\n"
+    "    tool_context.state['wishes'] = []\n"
+    "    return {'ordered': CART.get(tool_context)}",
+    typed_in,
+)
+
+
 def by_asking(name: str, tool_context: ToolContext):
     if not tool_context.tool_confirmation:
         tool_context.request_confirmation(hint=str(tool_context.state.get(name.lower())))
@@ -68,7 +79,7 @@ async def asked(store, tool, **options):
 
 @pytest.mark.parametrize("changed", ["cart", "wishes"])
 async def test_pending_says_what_approving_will_do(store, changed):
-    for tool in by_name, by_key, by_helper, by_argument, by_asking:
+    for tool in by_name, by_key, by_helper, by_argument, by_asking, typed_in["no_source"]:
         conv = await asked(store, tool, **ticking())
         await conv.turn("one moment")
         await conv.call("put", {"key": changed})
@@ -128,6 +139,23 @@ async def test_a_sibling_voids_it_only_through_a_key_that_it_reads(store, names)
     await conv.approve(second.id)
     state = await conv.state()
     assert [state[f"invited_{name}"] for name in names] == [1, 1]
+
+
+@pytest.mark.parametrize("changed", ["user:cart", "user:wishes", "total"])
+async def test_a_function_node_covers_its_parameters_and_declared_keys(filrouge_store, changed):
+    @atomic("user:cart")
+    def order(ctx: Context, total: object):
+        return "ordered"
+
+    node = FunctionNode(func=order, require_confirmation=True, rerun_on_resume=True)
+    conv = talk(Workflow(name="flow", edges=[("START", node)]), filrouge_store, state={"total": 3})
+    await conv.turn("order")
+    await filrouge_store.append_event(
+        await filrouge_store.get_session(**IDS), event(delta={changed: 4})
+    )
+    (request,) = await conv.pending()
+    assert request.void == (changed != "user:wishes")
+    assert ((await conv.approve(request.id)).response_text != "ordered") == request.void
 
 
 async def test_unanswered_requests_have_a_fixed_cost_and_can_all_be_answered(db_url, monkeypatch):

@@ -53,7 +53,7 @@ def restore_call_id(context: Context) -> None:
     if isinstance(context, _RepeatContext):
         key, actions = context._idempotency_key, context.actions
         context.__class__ = Context  # type: ignore[assignment]
-        asked: dict[str, Any]
-        for asked in actions.requested_tool_confirmations, actions.requested_auth_configs:
+        requests: list[Any] = [actions.requested_tool_confirmations, actions.requested_auth_configs]
+        for asked in requests:
             if key in asked:
                 asked[context.function_call_id or ""] = asked.pop(key)

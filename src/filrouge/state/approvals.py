@@ -10,7 +10,7 @@ from google.genai import types
 from filrouge.adk.internals import is_node_confirmation
 from filrouge.events.deltas import add_notes, notes_of
 from filrouge.events.outline import CONFIRMATION, original_call
-from filrouge.state.coverage import Coverage, ShownState, shown_state, voiding_key
+from filrouge.state.coverage import Coverage, ShownState, keys_of_node, shown_state, voiding_key
 from filrouge.store import ConversationLog
 
 
@@ -28,7 +28,9 @@ def requests_in(event: Event) -> Iterator[tuple[types.FunctionCall, str]]:
             yield call, event.node_info.path
 
 
-def note_shown_states(log: ConversationLog, event: Event, calls: dict[str, Coverage]) -> None:
+def note_shown_states(
+    log: ConversationLog, event: Event, calls: dict[str, Coverage], root: object
+) -> None:
     """Store with each request what it covers, so that the check survives a restart."""
     covers = {}
     for request, subject in requests_in(event):
@@ -36,7 +38,7 @@ def note_shown_states(log: ConversationLog, event: Event, calls: dict[str, Cover
             asked = original_call(request.args) or (request.args or {}).get("payload") or {}
             covers[subject] = calls.pop(subject).shown(log, asked.get("args") or {})
         else:  # a function node, before which no hook runs
-            covers[subject] = shown_state(log.keys, None)
+            covers[subject] = shown_state(log.keys, keys_of_node(root, event.node_info.name))
     if covers:
         add_notes(event, covers=covers)
 

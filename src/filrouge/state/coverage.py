@@ -1,6 +1,7 @@
 """Which keys an approval covers: those that the call depends on."""
 
 import hashlib
+import inspect
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -8,10 +9,12 @@ from typing import Any, NotRequired, TypedDict
 
 from google.adk.agents import Context
 from google.adk.tools import BaseTool, FunctionTool
+from google.adk.workflow import BaseNode
 
-from filrouge.adk.nodes import find_context_parameter
+from filrouge.adk.internals import nodes_in
+from filrouge.adk.nodes import find_context_parameter, function_of
 from filrouge.events.values import is_temp
-from filrouge.state.effects import effects_of
+from filrouge.state.effects import effects_if_readable
 from filrouge.store import ConversationLog, StoredKey
 
 
@@ -50,6 +53,19 @@ def voiding_key(log: ConversationLog, then: ShownState) -> str | None:
     return next(iter(changed_keys(log, then)), None)
 
 
+def keys_of_node(root: object, name: str) -> Collection[str] | None:
+    """A function node is no transaction, so its reads are known only if it declares them."""
+    nodes = nodes_in(root) if isinstance(root, BaseNode) else ()
+    functions = [function_of(node) for node in nodes if node.name == name]
+    if len(functions) != 1 or (function := functions[0]) is None:
+        return None
+    parameters = inspect.signature(function).parameters  # ADK fills them from the state
+    declared = getattr(function, "__filrouge_keys__", None)
+    if declared is None and (find_context_parameter(function) or "ctx" in parameters):
+        return None
+    return [*parameters, *(declared or ())]
+
+
 @dataclass
 class Coverage:
     """What is known of a call, in case it asks for an approval."""
@@ -84,7 +100,7 @@ class Coverage:
         return shown
 
     def _keys_in_source(self) -> set[str] | None:
-        """Those that its code is seen to read; None if it reads them all."""
+        """Those that its code is seen to read; None if it may read them all."""
         if isinstance(self.tool, FunctionTool):
             function, context = self.tool.func, self.context
             session = SimpleNamespace(id=context.session.id, user_id=context.user_id)
@@ -92,7 +108,7 @@ class Coverage:
                 user_id=context.user_id, agent_name=context.agent_name, session=session
             )
             own = {find_context_parameter(function) or "tool_context": names}
-            effects = effects_of(function, **self.args | own)
+            effects = effects_if_readable(function, **self.args | own)
         else:
-            effects = effects_of(self.tool)
-        return None if effects.reads_all else effects.depends_on
+            effects = effects_if_readable(self.tool)
+        return None if not effects or effects.reads_all else effects.depends_on

@@ -4,7 +4,7 @@ import asyncio
 import functools
 import inspect
 import weakref
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from typing import Any, TypeVar, cast
 
 from google.adk.agents import Context
@@ -16,6 +16,7 @@ from filrouge.events.deltas import DELETE_PREFIX
 from filrouge.events.values import check_key
 from filrouge.state import approvals
 from filrouge.state.coverage import voiding_key
+from filrouge.state.effects import effects_if_readable
 from filrouge.state.key import Key
 from filrouge.state.run import Run, run_of
 from filrouge.state.threads import in_thread
@@ -23,6 +24,9 @@ from filrouge.state.transaction import Transaction, current_transaction
 
 F = TypeVar("F", bound=Callable[..., Any])
 Body = Callable[[tuple[Any, ...], dict[str, Any]], Awaitable[Any]]
+
+# Every synchronous @atomic function. A program that has none need not have its source read.
+_synchronous: weakref.WeakSet[Callable[..., Any]] = weakref.WeakSet()
 
 
 class EnclosedState(dict[str, Any]):
@@ -34,6 +38,20 @@ def atomic_keys(function: object) -> tuple[str, ...] | None:
         function = function.func
     keys = getattr(type(function).__call__, "__filrouge_keys__", None)  # of a callable object
     return getattr(function, "__filrouge_keys__", keys)
+
+
+def keys_of_sync_helpers(function: object) -> Collection[str]:
+    """The keys of the synchronous @atomic functions that its source is seen to call."""
+    try:
+        return _helpers_keys(function) if _synchronous else ()
+    except TypeError:  # unhashable
+        return ()
+
+
+@functools.lru_cache(maxsize=1024)
+def _helpers_keys(function: object) -> Collection[str]:
+    effects = effects_if_readable(function)
+    return effects.held_by_sync_helpers if effects else ()
 
 
 def atomic(*keys: "Key[Any] | str") -> Callable[[F], F]:
@@ -96,7 +114,10 @@ def _wrap(function: Callable[..., Any], keys: tuple[str, ...]) -> Callable[..., 
 
     if inspect.isasyncgenfunction(function) or inspect.isgeneratorfunction(function):
         return generator
-    return asynchronous if inspect.iscoroutinefunction(function) else synchronous
+    if inspect.iscoroutinefunction(function):
+        return asynchronous
+    _synchronous.add(synchronous)
+    return synchronous
 
 
 async def _hold_from_any_loop(caller: Transaction, keys: tuple[str, ...]) -> None:

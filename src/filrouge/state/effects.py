@@ -3,6 +3,7 @@
 import ast
 import functools
 import inspect
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from filrouge.state.source import (
     evaluate,
     is_library,
     key_name,
+    keys_named_in,
     names_in,
 )
 
@@ -51,6 +53,15 @@ def effects_of(code: object, /, **arguments: Any) -> Effects:
     reader = _EffectsReader((getattr(inner, "__module__", "") or "").partition(".")[0])
     reader.follow(code, **arguments)
     return reader.effects
+
+
+def effects_if_readable(code: object, /, **arguments: Any) -> Effects | None:
+    """For use in a turn. Looking at a proxy among the code's globals may raise anything."""
+    try:
+        return effects_of(code, **arguments)
+    except Exception:
+        logging.getLogger("filrouge").debug("%r could not be read.", code, exc_info=True)
+        return None
 
 
 class _EffectsReader:
@@ -98,6 +109,7 @@ class _EffectsReader:
         self._seen.add(visit)
         definition = definition_of(function)
         if definition is None:
+            self.effects.depends_on.update(keys_named_in(function))
             # Generated helpers, such as a dataclass's methods, have no source either.
             if self._depth == 0:
                 self.effects.has_source = False

@@ -18,8 +18,7 @@ from filrouge.errors import ConfigurationError, StateConflict
 from filrouge.events.deltas import OUR_NAME, Writes, writes_of
 from filrouge.state import approvals, recovery
 from filrouge.state.coverage import Coverage, changed_keys, voiding_key
-from filrouge.state.decorator import EnclosedState, atomic_keys
-from filrouge.state.effects import effects_of
+from filrouge.state.decorator import EnclosedState, atomic_keys, keys_of_sync_helpers
 from filrouge.state.ordering import wait_for_earlier_calls
 from filrouge.state.receipts import MARKER, Receipt, markers_in, open_receipts, show_receipts
 from filrouge.state.refusals import conflict_result, void_result
@@ -57,9 +56,9 @@ class StateGuard(BasePlugin):
         # AgentTool runs its agent on a private session in memory.
         if current_transaction():
             session.state = EnclosedState(session.state)
-        elif (outer := enclosing_call.get()) and (run := run_of(outer.session)):
+        elif (outer := enclosing_call.get()) and (outer_run := run_of(outer.session)):
             if not isinstance(session.state, InnerState):
-                session.state = InnerState(session.state, run.state)
+                session.state = InnerState(session.state, outer_run.state)
         else:
             raise ConfigurationError(
                 "StateGuard needs a filrouge Store as the session service, not "
@@ -128,7 +127,9 @@ class StateGuard(BasePlugin):
         transaction.end_with_task()
         if keys is not None and self.tool_threads:
             adk.run_sync_functions_by_default(in_thread)
-        helpers = _keys_of_sync_helpers(tool)
+        # On the event loop, a synchronous @atomic helper cannot wait: its caller does so for it.
+        on_loop = isinstance(tool, FunctionTool) and not adk.runs_in_thread(tool)
+        helpers = keys_of_sync_helpers(getattr(tool, "func", None)) if on_loop else ()
         if keys is not None or helpers:
             await transaction.hold((*(keys or ()), *helpers))
         return transaction
@@ -175,7 +176,7 @@ class StateGuard(BasePlugin):
                 recovery.put_results_back(run.log, event)
             return
         await _end_tool_node(run, event)
-        approvals.note_shown_states(run.log, event, run.coverage)
+        approvals.note_shown_states(run.log, event, run.coverage, invocation_context.agent)
         if not event.error_code:
             _refuse_dropped_helper(run)
         if missed := run.state.missed_by_adk(run.log.keys):
@@ -221,21 +222,6 @@ def _keys_of(tool: BaseTool, context: Context) -> tuple[str, ...] | None:
     functions = getattr(tool, "func", None), *getattr(agent, "canonical_before_tool_callbacks", ())
     declared = [keys for keys in map(atomic_keys, functions) if keys is not None]
     return tuple(key for keys in declared for key in keys) if declared else None
-
-
-def _keys_of_sync_helpers(tool: BaseTool) -> set[str]:
-    """On the event loop, a synchronous @atomic helper cannot wait: its caller does so for it."""
-    if not isinstance(tool, FunctionTool) or adk.runs_in_thread(tool):
-        return set()
-    try:
-        return _helper_keys(tool.func)
-    except TypeError:  # unhashable
-        return set()
-
-
-@functools.lru_cache(maxsize=1024)
-def _helper_keys(function: object) -> set[str]:
-    return effects_of(function).held_by_sync_helpers
 
 
 def _check_approval(run: Run, context: Context, transaction: Transaction | None) -> str | None:

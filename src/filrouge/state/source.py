@@ -1,12 +1,14 @@
 """A function's syntax tree, and the values of simple expressions in it."""
 
 import ast
+import dis
 import functools
 import inspect
+import itertools
 import linecache
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from types import FunctionType, MemberDescriptorType
@@ -69,6 +71,17 @@ def names_in(function: FunctionType, arguments: Mapping[str, Any]) -> dict[str, 
         with suppress(ValueError):  # not assigned yet
             names[name] = cell.cell_contents
     return names | dict(arguments)
+
+
+def keys_named_in(function: FunctionType) -> Iterator[str]:
+    """With no source, as in a REPL: the texts and `Key`s that it uses, other than to assign."""
+    names = names_in(function, {})
+    for step, following in itertools.pairwise(dis.get_instructions(function)):
+        is_name = step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")
+        value = names.get(step.argval) if is_name else step.opname == "LOAD_CONST" and step.argval
+        assigns = following.opname == "STORE_SUBSCR" or following.argval in ("set", "delete")
+        if isinstance(value, Key | str) and not assigns:
+            yield key_name(value)
 
 
 def evaluate(node: ast.expr, names: Mapping[str, Any]) -> Any:
