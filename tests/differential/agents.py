@@ -136,10 +136,10 @@ def llm_agent(rng, prefix="", depth=0, may_transfer=False, simple=False):
         for _ in range(3)
     ]
     options = {f"{k}_callback": callback(rng, prefix) for k in CALLBACKS if rng.random() < 0.4}
-    if depth < 2 and not simple and rng.random() < 0.25:
+    if depth < 2 and not simple and rng.random() < 0.4:
         inner = llm_agent(rng, prefix, depth + 1)
         tools.append(AgentTool(inner))
-        moves.append(call(inner.name, request="help"))
+        moves.append([*moves[0][: most - 1], call(inner.name, request="help")])
     if may_transfer and rng.random() < 0.6:
         options["sub_agents"] = [other := llm_agent(rng, prefix, depth + 1, depth == 0)]
         moves.append(call("transfer_to_agent", agent_name=other.name))

@@ -10,6 +10,7 @@ from google.adk.apps import App
 from google.adk.runners import Runner
 from google.adk.sessions import BaseSessionService
 from google.adk.tools import ToolContext
+from google.adk.tools.agent_tool import AgentTool
 from google.genai import types
 
 from filrouge import ConfigurationError, StateGuard, atomic
@@ -32,6 +33,26 @@ async def test_a_callback_may_append_what_json_lacks(store, hook):
     conv = talk(root, store, state={"user:days": []})
     await conv.turn("go")
     assert await conv.state() == {"user:days": ["2020-01-02"] * (1 + (hook == "before_model"))}
+
+
+async def test_an_agent_tool_writes_after_the_callbacks_that_came_before_it(store):
+    def count(**arguments):
+        state = (arguments.get("callback_context") or arguments["tool_context"]).state
+        state["n"] = state.get("n", 0) + 1
+
+    def after_look(tool, args, tool_context, tool_response):
+        if tool.name == "look":
+            count(tool_context=tool_context)
+
+    def look(tool_context: ToolContext): ...
+
+    inner = AgentTool(agent(name="inner", before_model_callback=count, after_model_callback=count))
+    reply = [call("look"), call("inner", request="go")]
+    root = agent(
+        reply, tools=[look, inner], before_tool_callback=count, after_tool_callback=after_look
+    )
+    conv = talk(root, store)
+    assert (await conv.turn("go")).state_delta == await conv.state() == {"n": 5}
 
 
 async def test_a_tool_never_changes_a_constant_that_was_assigned(filrouge_store):

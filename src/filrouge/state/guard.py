@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from google.adk.agents import Context
@@ -15,17 +16,23 @@ from google.genai import types
 from filrouge.adk import contexts
 from filrouge.adk import internals as adk
 from filrouge.errors import ConfigurationError, StateConflict
-from filrouge.events.deltas import OUR_NAME, Writes, writes_of
+from filrouge.events.deltas import DELETE_PREFIX, OUR_NAME, Writes, writes_of
 from filrouge.state import approvals, recovery
 from filrouge.state.coverage import Coverage, changed_keys, voiding_key
 from filrouge.state.decorator import EnclosedState, atomic_keys, keys_of_sync_helpers
-from filrouge.state.ordering import wait_for_earlier_calls
+from filrouge.state.ordering import reply_of, wait_for_earlier_calls
 from filrouge.state.receipts import MARKER, Receipt, markers_in, open_receipts, show_receipts
 from filrouge.state.refusals import conflict_result, void_result
 from filrouge.state.run import Conflict, Run, run_of
 from filrouge.state.threads import in_thread
 from filrouge.state.tracking import InnerState
-from filrouge.state.transaction import Transaction, current_transaction, enclose, enclosing_call
+from filrouge.state.transaction import (
+    Transaction,
+    current_transaction,
+    enclose,
+    enclosing_calls,
+    outermost_call,
+)
 from filrouge.store import ABSENT, ConversationLog
 
 Result = dict[str, Any]
@@ -56,7 +63,7 @@ class StateGuard(BasePlugin):
         # AgentTool runs its agent on a private session in memory.
         if current_transaction():
             session.state = EnclosedState(session.state)
-        elif (outer := enclosing_call.get()) and (outer_run := run_of(outer.session)):
+        elif (outer := outermost_call()) and (outer_run := run_of(outer.session)):
             if not isinstance(session.state, InnerState):
                 session.state = InnerState(session.state, outer_run.state)
         else:
@@ -106,8 +113,7 @@ class StateGuard(BasePlugin):
         )
         # Without plugins we cannot see the inner calls, so the whole is one transaction.
         if delegates and not (isinstance(tool, AgentTool) and not tool.include_plugins):
-            if tool_context.session is run.session:
-                enclose(tool_context)
+            enclose(tool_context, is_outermost=tool_context.session is run.session)
         elif uses_state or keys is not None:
             transaction = await self._begin(run, tool, tool_context, keys)
         if (changed := _check_approval(run, tool_context, transaction)) is not None:
@@ -138,6 +144,8 @@ class StateGuard(BasePlugin):
         self, *, tool: BaseTool, tool_args: Result, tool_context: Context, result: Result
     ) -> Result | None:
         contexts.restore_call_id(tool_context)
+        if run := run_of(tool_context.session):
+            run.ended_calls.append(tool_context)
         if transaction := _transaction_of(tool_context):
             try:
                 await transaction.commit(result)
@@ -184,16 +192,12 @@ class StateGuard(BasePlugin):
         if nested:
             run.inner_repeats.note_attempts(event)
 
-        markers, later, checked = (
-            markers_in(event.actions.state_delta),
-            writes_of(event),
-            set[str](),
-        )
+        answered = {answer.id for answer in event.get_function_responses()}
+        run.ended_calls = [c for c in run.ended_calls if c.function_call_id not in answered]
+        markers, later = markers_in(event.actions.state_delta), writes_of(event)
         for key in later:
             run.state.unflushed.pop(key, None)
-        if event.branch:
-            stored = (run.log.receipts[name] for name in markers if name in run.log.receipts)
-            checked.update(key for body in stored for key in json.loads(body)["writes"])
+        checked = _keys_written(run, markers) if event.branch else set()
         agent = invocation_context.agent
         for key, writer in run.branch_writes.note(event, agent, unchecked=later, checked=checked):
             if Conflict(key, writer) not in run.conflicts:
@@ -203,15 +207,8 @@ class StateGuard(BasePlugin):
         for transaction in run.transactions if later and not nested else ():
             transaction.see_writes_of_child(event, later)
 
-        if nested and (outer := enclosing_call.get()):
-            # AgentTool would write the delta again when it ends, over whatever came since.
-            if later or run.log.has_unsent_usage:
-                receipt = Receipt(later, inside=outer.function_call_id)
-                given = event.actions.state_delta
-                objects = functools.partial(_given_objects, given)
-                markers.append(await run.commit(receipt, event.author, objects))
-            outer.actions.state_delta.update({MARKER + name: True for name in markers})
-            show_receipts(run.log, event, (), {})
+        if nested:
+            await _commit_inner_event(run, event, markers, later)
         elif markers or later.keys() != writes_of(event).keys():
             show_receipts(run.log, event, markers, later)
 
@@ -249,6 +246,37 @@ def _refuse_dropped_helper(run: Run) -> None:
             f"{name} is @atomic, and did not run: a callback or a node that is not @atomic called "
             "it and dropped the result. Decorate that caller with the same keys, or await the call."
         )
+
+
+async def _commit_inner_event(run: Run, event: Event, markers: list[str], later: Writes) -> None:
+    """AgentTool would write the delta again when it ends, over whatever came since."""
+    calls = enclosing_calls.get()
+    if later or run.log.has_unsent_usage:
+        receipt = Receipt(later, inside=calls[0].function_call_id)
+        objects = functools.partial(_given_objects, event.actions.state_delta)
+        markers.append(await run.commit(receipt, event.author, objects))
+    written = _keys_written(run, markers)
+    for call in _with_earlier_calls(run, calls) if written else ():
+        # What its callbacks wrote is in no event yet, and is older.
+        delta = call.actions.state_delta
+        for name in [name for name in delta if name.removeprefix(DELETE_PREFIX) in written]:
+            del delta[name]
+            run.state.unflushed.pop(name.removeprefix(DELETE_PREFIX), None)
+            run.state.superseded.pop(name.removeprefix(DELETE_PREFIX), None)
+    calls[0].actions.state_delta.update({MARKER + name: True for name in markers})
+    show_receipts(run.log, event, (), {})
+
+
+def _with_earlier_calls(run: Run, calls: Sequence[Context]) -> Iterator[Context]:
+    """These calls, and the calls of the same agents that have ended."""
+    yield from calls
+    agents = {reply_of(call) for call in calls}
+    yield from (call for call in run.ended_calls if reply_of(call) in agents)
+
+
+def _keys_written(run: Run, markers: list[str]) -> set[str]:
+    stored = (run.log.receipts[name] for name in markers if name in run.log.receipts)
+    return {key for body in stored for key in json.loads(body)["writes"]}
 
 
 def _given_objects(given: Result, writes: Writes) -> Result:

@@ -21,6 +21,11 @@ class StartedCall(NamedTuple):
         return self.delegates and other.delegates
 
 
+def reply_of(context: Context) -> tuple[str | None, ...]:
+    """What the calls of one model reply have in common."""
+    return context.invocation_id, context.branch, context.node_path, context.agent_name
+
+
 async def wait_for_earlier_calls(
     started: list[StartedCall], context: Context, keys: Collection[str] | None, *, delegates: bool
 ) -> None:
@@ -28,7 +33,7 @@ async def wait_for_earlier_calls(
     task = asyncio.current_task()
     if task is None or context.node:
         return
-    reply = context.invocation_id, context.branch, context.node_path, context.agent_name
+    reply = reply_of(context)
     call = StartedCall(reply, task, keys, delegates)
     started[:] = [other for other in started if not other.task.done()]
     earlier = [o.task for o in started if o.reply == reply and not call.may_overlap(o)]

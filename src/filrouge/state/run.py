@@ -57,6 +57,7 @@ class Run:
         self.conflicts: list[Conflict] = []
         self.transactions: list[OpenTransaction] = []
         self.started_calls: list[StartedCall] = []
+        self.ended_calls: list[Context] = []  # whose results are in no event yet
         self.branch_writes = BranchWrites()
         self.coverage: dict[str, Coverage] = {}  # of the calls so far, by subject
         self.inner_repeats = Repeats()  # inside AgentTools, whose events are not stored

@@ -19,8 +19,12 @@ from filrouge.store import ABSENT, Lease, held_by_callers
 
 _current: ContextVar["Transaction | None"] = ContextVar("filrouge_transaction", default=None)
 
-# The outermost AgentTool call under way: its event shows what the calls inside it commit.
-enclosing_call: ContextVar[Context | None] = ContextVar("filrouge_enclosing", default=None)
+# The AgentTool calls under way. The event of the first shows what the calls inside it commit.
+enclosing_calls: ContextVar[tuple[Context, ...]] = ContextVar("filrouge_enclosing", default=())
+
+
+def outermost_call() -> Context | None:
+    return next(iter(enclosing_calls.get()), None)
 
 
 def current_transaction() -> "Transaction | None":
@@ -28,9 +32,9 @@ def current_transaction() -> "Transaction | None":
     return transaction if transaction and not transaction.view.committed else None
 
 
-def enclose(context: Context) -> None:
+def enclose(context: Context, *, is_outermost: bool) -> None:
     """Begin an AgentTool call. Its conversation may itself run inside another one's tool."""
-    enclosing_call.set(context)
+    enclosing_calls.set((context,) if is_outermost else (*enclosing_calls.get(), context))
     if (outer := _current.get()) and outer.run is not run_of(context.session):
         _current.set(None)
 
@@ -130,7 +134,7 @@ class Transaction:
         asks = self.call_id in actions.requested_tool_confirmations
         marker = None
         if writes or (self.is_atomic and not asks):
-            outer = enclosing_call.get() if self.context.session is not run.session else None
+            outer = outermost_call() if self.context.session is not run.session else None
             inside = outer.function_call_id if outer else None
             # Only a tool's result is ever replayed; a node's or a callback's need not be JSON.
             receipt = Receipt(writes, self.name, self.call_id, self.call_id and result, inside)
