@@ -59,7 +59,8 @@ def is_instruction(content: types.Content) -> bool:
 
 def is_transient(content: types.Content, request: LlmRequest) -> bool:
     """Whether ADK added it to this request alone: the changing instruction, or memories."""
-    added = request._transient_user_contents
+    # Not as an attribute, which pydantic makes slow: this runs for each content of each request.
+    added = (request.__pydantic_private__ or {})["_transient_user_contents"]
     # A callback may have replaced the object, but hardly the instruction's label.
     return bool(added) and (any(content is each for each in added) or is_instruction(content))
 

@@ -53,6 +53,7 @@ class Execution:
     _meter: Meter = field(init=False)
     _endings: Endings = field(default_factory=Endings)
     _context: ContextBuilder | None = None
+    _window: list[Event] = field(default_factory=list)
     _turn: Turn | None = None
     _stop_requested: asyncio.Future[None] = field(init=False)
     _closing: asyncio.Future[None] | None = None
@@ -103,7 +104,7 @@ class Execution:
         window = await load_window(log, settings.window_events, answered)
         complete = resumption.completing if resumption else without_superseded
         window = window._replace(events=complete(window.events))
-        log.session.events = list(window.events)
+        log.session.events, self._window = list(window.events), window.events
         has_guards = any(map(looks_at_requests, settings.app.plugins))
         self._context = ContextBuilder(
             log, window, settings.context_tokens, settings.recall, has_guards=has_guards
@@ -207,7 +208,9 @@ class Execution:
                 raise
         finally:
             await run.log.aclose()
-            run.session.events = []  # free them now, so that the cache can lend them again
+            # Free them now, and not at the next collection, so that the cache can lend them again.
+            run.session.events = []
+            self._window.clear()
 
     async def _record(self, run: Run) -> None:
         log, summary, root = run.log, self.summary, self.settings.root

@@ -12,6 +12,7 @@ from google.adk.sessions import Session
 from google.adk.workflow import BaseNode
 from google.genai import types
 
+from filrouge.adk.history_copies import quick_history_copies
 from filrouge.adk.internals import (
     Route,
     SteeredRunner,
@@ -96,7 +97,10 @@ async def run_agent(
     )
     own_pool = config.tool_thread_pool_config is not None
     threads = in_thread if isinstance(guard, StateGuard) and guard.tool_threads else None
-    with contextlib.nullcontext() if own_pool else sync_functions_run_by(threads):
+    with (
+        quick_history_copies(),
+        contextlib.nullcontext() if own_pool else sync_functions_run_by(threads),
+    ):
         async with contextlib.aclosing(events):
             async for event in events:
                 endings.streamed.add(event)
