@@ -45,6 +45,13 @@ def skipped(account):
             2,
             {"total": [4]},
         ),
+        (
+            "zone,item,n\nN,a,110\nN,b,20\nN,,130\nS,a,15\nS,b,225\nS,,240\n",
+            {"zone": None, "item": None, "n": 370},
+            4,
+            {"total": [4, 7]},
+        ),
+        ("Sales, May\nitem,n\na,1\nb,5\n", {"item": None, "n": 6}, 2, {"title": [1]}),
         ("land,n\nA,120\nB,340\nC,75\nWorld,535\n", {"land": None, "n": 535}, 3, {"total": [5]}),
         (
             "02.01.2025;RENT;-1,50;;\n13.01.2025;FOOD;-2,25;;\n14.01.2025;BUS;-3,00;;\n"
@@ -131,7 +138,7 @@ def test_values_are_read_as_their_type(read):
     sums, account = read(
         "month|mois|period|paid|debit|order_id|client\n"
         "2024-01|janv. 2024|202401|0000120,00|00012|1.0|Alpha\xa0Shop\n"
-        "2024M12|12/2024|202412|-000000,50|00000|2.0|Alpha Shop\n"
+        "2024M12|Dec-24|202412|-000000,50|00000|2.0|Alpha Shop\n"
     )
     assert account["first_rows"]["rows"] == [
         ["2024-01", "2024-01", "2024-01", "120.00", "12", "1", "Alpha Shop"],
@@ -190,6 +197,7 @@ def test_quantities_have_one(name):
 
 def test_what_only_looks_like_an_amount_or_a_month_stays_text():
     assert not adds_up("activity", "01.10", "47.11")
+    assert not adds_up("account", "411,000", "706,000")
     assert not adds_up("buyer", "90000001900001")
     seasons = infer(
         "s", ["2010-11", "2011-12"], TableOptions(), None, None, points_are_decimal=True

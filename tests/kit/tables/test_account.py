@@ -91,6 +91,8 @@ def test_a_refusal_keeps_its_account_and_survives_a_child_process(path):
         ("5 7 Total:12 9 Total:9 Total:21", [2, 4, 5], []),
         ("Total:30 10 20 Total:7 3 4", [0, 3], []),
         ("333.3 333.3 333.3 Total:1000", [3], []),
+        ("10 20 45 Total:75 Average:25", [3, 4], []),
+        ("10 20 45 Median:20", [], [3]),
         ("1 2 :3", [2], []),
         ("120 340 75 535", [3], []),
         ("120 340 460 75 80 155", [2, 5], []),

@@ -66,12 +66,13 @@ MONTH_FORMS = [  # also given to DuckDB, each with the order of its two groups
     (r"([0-9][0-9]?)[-/]([12][0-9]{3})", "my"),
     (r"([a-zéû]+)\.?[- ]([12][0-9]{3})", "my"),
 ]
+SHORT_MONTH = (r"([a-zéû]+)\.?[- ]([0-9][0-9])", "my")  # Jan-24, which may also be a day
 
 
-def month_reading(text: str) -> date | None:
+def month_reading(text: str, *, short: bool = False) -> date | None:
     """The first day of a month written as 2024-01, 2024M01, 01/2024 or janv. 2024."""
     text = " ".join(text[:64].lower().split())
-    for pattern, order in MONTH_FORMS:
+    for pattern, order in [*MONTH_FORMS, *[SHORT_MONTH] * short]:
         if match := re.fullmatch(pattern, text):
             year, month = match.groups() if order == "ym" else match.groups()[::-1]
             return _date(year, int(month) if month.isdigit() else MONTHS.get(month, 0), 1)

@@ -171,20 +171,24 @@ def _by_shape(sample: Sequence[Record]) -> tuple[Record | None, int]:
         if has_labels(record) and _is_preamble(full[:place], record, has_labels, bool(figures)):
             full = full[place:]
             break
-    if len(full) > 2 and figures and has_labels(full[1]) and _is_cut_title(*full[:2], full[2:]):
+    if len(full) > 2 and has_labels(full[1]) and _is_cut_title(full, figures):
         full = full[1:]
     if has_labels(full[0]) or _names_periods(full[0], figures, full[1:]):
         return full[0], full[0].line + 1
     return None, full[0].line
 
 
-def _is_cut_title(first: Record, labels: Record, body: Sequence[Record]) -> bool:
+def _is_cut_title(rows: Sequence[Record], figures: Sequence[int]) -> bool:
     """Whether a first row is a sentence that the delimiter cut, above the table's own labels."""
+    first, labels, *body = rows
     width = max(len(record.cells) for record in body)
-    if _filled(labels) < width or gives_units(labels, range(width)):
+    if _filled(labels) < width or width < 2 or gives_units(labels, figures):
         return False
+    sentence = first.spaced and not any(r.spaced for r in rows[1:])
+    if not figures:  # any row of an all-text table looks like labels
+        return sentence and any(_YEAR.search(cell) for cell in first.cells[1:])
     dated = any(date_readings(cell) for cell in first.cells)
-    return _filled(first) > width or (dated and len(set(labels.cells)) == width)
+    return _filled(first) > width or ((sentence or dated) and len(set(labels.cells)) == width)
 
 
 def _is_preamble(

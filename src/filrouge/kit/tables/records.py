@@ -25,6 +25,7 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     unclosed: bool = False
+    spaced: bool = False  # a space follows its commas, as in a sentence; told of the first lines
 
     @property
     def blank(self) -> bool:
@@ -55,7 +56,8 @@ def split_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
             ):
                 if number == 1 and _DECLARED.match(taken[0]):
                     cells = []
-                yield Record(number, [cell.strip() for cell in cells])
+                spaced = number < 20 and delimiter == "," and taken[0].count(", ") == len(cells) - 1
+                yield Record(number, [cell.strip() for cell in cells], False, spaced)
                 number += len(taken)
                 taken.clear()
             return

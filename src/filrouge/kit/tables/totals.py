@@ -10,13 +10,22 @@ from decimal import Decimal
 
 from filrouge.kit.tables.messages import Message
 
+_MEAN = r"average|mean|moyenne|avg"
+_SUMMARY = (
+    rf"^(?:{_MEAN}|m[ée]diane?|minimum|maximum|std dev|[ée]cart.type|solde|balance) ?:?$|"
+    r"^(?:ancien|nouveau|opening|closing|previous|final) (?:solde|balance)\b|"
+    r"^(?:solde|balance) (?:au|at|on|initial|final|cr[ée]diteur|d[ée]biteur|brought|carried)\b"
+)
 # The data analyst gives this pattern to DuckDB: keep to what RE2 and `re` both have.
 TOTAL_WORDS = (
     r"(?i)(?:(?:^|[^a-zà-ÿ])(?:sub|sous)?tota(?:l|ls|le|les|ux|al)|^[^a-zà-ÿ]*(?:sum|somme|suma|"
-    r"ensemble|overall|cumul|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|all|tous|toutes))"
-    r"(?:$|[^a-zà-ÿ])"
+    rf"ensemble|overall|cumul|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|all|tous|toutes|{_MEAN}))"
+    rf"(?:$|[^a-zà-ÿ])|{_SUMMARY}"
 )
 _SAYS_TOTAL = re.compile(r"(?i)\b(sub|sous)?tota(l|ls|ux)\b")
+_SAYS_SUMMARY = re.compile(f"(?i){_SUMMARY}")
+_SAYS_MEAN = re.compile(rf"(?i)\b(?:{_MEAN})\b")
+PARTLY_BLANK = " "  # the label of a row that lacks some of its text
 _DOUBTS_TOLD = 3
 _LEVELS = 400  # how many earlier totals a total may span, unless it spans them all
 Figures = Sequence[Decimal | None]
@@ -48,13 +57,36 @@ def find_totals(rows: Sequence[Rows]) -> Totals:
     # One that repeats a single row proves nothing, unless its fellows do.
     found = [place for way in (summed, above) if max(way.values(), default=0) > 1 for place in way]
     taken = set(found)
-    doubts = [r for r in rows if r.place not in taken and _SAYS_TOTAL.search(r.label or "")]
-    doubts = [row for row in doubts if any(row.figures)]
+    doubts = _named_like_totals([row for row in rows if row.place not in taken])
     if found:
         return Totals(sorted(found), doubts)
     unlabelled = _unlabelled(rows)
     doubts = [row for row in doubts if row.place not in unlabelled.found]
     return Totals(unlabelled.found, doubts or unlabelled.doubts)
+
+
+def _named_like_totals(rows: Sequence[Rows]) -> list[Rows]:
+    """Those worth a word. A small payment to Total Access Station is not."""
+    count = sum(row.count for row in rows)
+    sizes = [
+        sum(abs(f or 0) for f in column) for column in zip(*(r.figures for r in rows), strict=True)
+    ]
+
+    def is_large(row: Rows) -> bool:
+        return any(
+            f and 2 * abs(f) * count > 3 * s for f, s in zip(row.figures, sizes, strict=True)
+        )
+
+    return [
+        row
+        for row in rows
+        if row.label
+        and any(row.figures)
+        and (
+            _SAYS_SUMMARY.search(row.label)
+            or (_SAYS_TOTAL.search(row.label) and (len(row.label.split()) < 3 or is_large(row)))
+        )
+    ]
 
 
 def doubt_messages(doubts: Sequence[Rows], line_of: Callable[[int], int | None]) -> list[Message]:
@@ -68,7 +100,7 @@ def doubt_messages(doubts: Sequence[Rows], line_of: Callable[[int], int | None])
 def _doubt(row: Rows, line: int | None) -> Message:
     english, french = (f"Line {line}", f"La ligne {line}") if line else ("A row", "Une ligne")
     flags = (f"--skip-row {line or 'LINE'}",)
-    if row.label and _SAYS_TOTAL.search(row.label):
+    if row.label and (_SAYS_TOTAL.search(row.label) or _SAYS_SUMMARY.search(row.label)):
         return Message(
             f"{english} says {row.label[:40]!r}, but is not the sum of other rows: it is kept.",
             f"{french} porte {row.label[:40]!r} sans être la somme d’autres lignes : elle reste.",
@@ -118,11 +150,13 @@ def _sums_of_earlier(rows: Sequence[Rows], *, labelled: bool) -> dict[int, int]:
         for level in [*levels, 0] if may_be else []:
             sums = [now - then for now, then in zip(running, starts[level][0], strict=True)]
             added = count - starts[level][1]
-            if row.label and labelled:
-                fits = added > 0 and _nearly(row.figures, sums)
+            if not labelled or not (row.label or "").strip():
+                fewest = 1 if labelled and not row.label else 3
+                fits = added > 1 and len(_exact_digits(row.figures, sums)) >= fewest
+            elif _SAYS_MEAN.search(row.label or ""):
+                fits = added > 1 and _are_means(row.figures, sums, added)
             else:
-                digits = _exact_digits(row.figures, sums)
-                fits = added > 1 and len(digits) > (0 if labelled else 2)
+                fits = added > 0 and _nearly(row.figures, sums)
             if fits:
                 found[row.place] = added if any(row.figures) else 1
                 starts[level + 1 :] = [(running, count)]
@@ -145,6 +179,17 @@ def _nearly(figures: Figures, sums: Sequence[Decimal]) -> bool:
     pairs = zip(figures, sums, strict=True)
     near = [f for f, total in pairs if f and abs(f - total) <= abs(f) / 1000]
     return 2 * len(near) >= sum(map(bool, figures)) or any(len(_digits(f)) > 2 for f in near)
+
+
+def _are_means(figures: Figures, sums: Sequence[Decimal], count: int) -> bool:
+    """Whether half of the figures are their column's mean, to their last digit."""
+    pairs = [(f, total / count) for f, total in zip(figures, sums, strict=True) if f]
+    near = [f for f, mean in pairs if 2 * abs(f - mean) <= min(_last_place(f), abs(f) / 10)]
+    return bool(near) and 2 * len(near) >= len(pairs)
+
+
+def _last_place(figure: Decimal) -> Decimal:
+    return Decimal(1).scaleb(min(int(figure.normalize().as_tuple().exponent), 0))
 
 
 def _exact_digits(figures: Figures, sums: Sequence[Decimal]) -> str:

@@ -15,6 +15,7 @@ from filrouge.kit.tables.numbers import DIGITS, EXPONENT
 
 _WIDE = "".join(map(chr, range(0xFF01, 0xFF5F))) + "−–\xa0\u202f\u2009\u2007\u3000"
 _NARROW = "".join(map(chr, range(0x21, 0x7F))) + "--     "
+_YEAR = "CASE WHEN strlen(p.y) = 4 THEN '' WHEN p.y >= '69' THEN '19' ELSE '20' END || p.y"
 _MONTHS = "MAP {" + ", ".join(f"'{name}': '{n}'" for name, n in dates.MONTHS.items()) + "}"
 
 
@@ -142,10 +143,11 @@ def _moment(cell: str, kind: Kind) -> str:
 def _month(cell: str, kind: Kind) -> str:
     text = _swap(f"lower(nfc_normalize({cell}))", r"[\s\pZ]+", " ", "g")
     branches = []
-    for pattern, order in [(DIGIT_MONTH, "ym")] if kind.from_digits else dates.MONTH_FORMS:
+    forms = [*dates.MONTH_FORMS, *[dates.SHORT_MONTH] * kind.short_year]
+    for pattern, order in [(DIGIT_MONTH, "ym")] if kind.from_digits else forms:
         parts = f"regexp_extract(d, {literal(f'^{pattern}$')}, {list(order)})"
         month = f"{_MONTHS}[p.m]" if "a-z" in pattern else "p.m"
-        iso = _let(parts, "p", f"p.y || '-' || {month} || '-01'")
+        iso = _let(parts, "p", f"{_YEAR} || '-' || {month} || '-01'")
         branches.append(f"WHEN {_matches('d', pattern)} THEN {iso}")
     return _let(text, "d", f"TRY_CAST(CASE {' '.join(branches)} END AS DATE)")
 
@@ -158,14 +160,13 @@ def _day(kind: Kind) -> str:
         (r"(\d\d?)(?:er|st|nd|rd|th)?[- ](\pL+)\.?,?[- ](\d{4}|\d\d)", "dmy"),
         (r"(\pL+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})", "mdy"),
     ]
-    year = "CASE WHEN strlen(p.y) = 4 THEN '' WHEN p.y >= '69' THEN '19' ELSE '20' END || p.y"
     branches = []
     for pattern, order in forms:
         month = f"{_MONTHS}[p.m]" if "pL" in pattern else "p.m"
         # With no known order, only 03/03/2024 is a date.
         sure = "p.y <> '0000'" + ("" if order else " AND ltrim(p.d, '0') = ltrim(p.m, '0')")
         parts = f"regexp_extract(d, {literal(pattern)}, {list(order or 'dmy')})"
-        iso = _let(parts, "p", f"CASE WHEN {sure} THEN {year} || '-' || {month} || '-' || p.d END")
+        iso = _let(parts, "p", f"CASE WHEN {sure} THEN {_YEAR} || '-' || {month} || '-' || p.d END")
         branches.append(f"WHEN {_matches('d', pattern)} THEN {iso}")
     return f"TRY_CAST(CASE {' '.join(branches)} END AS DATE)"
 

@@ -41,6 +41,7 @@ class Kind:
     plain: bool = False  # as a program writes it, so the SQL needs no other form
     from_digits: bool = False  # dates written as 45293 or 20240102
     month: bool = False  # each date is the first day of a month
+    short_year: bool = False  # months written as Jan-24
     padded: bool = False  # amounts written as 0000120,00
     point_zero: bool = False  # keys that went through floating point: 12.0
 
@@ -67,7 +68,12 @@ def infer(
     if dated and values and all(map(digit_date, values)):
         return Kind("date", from_digits=True)
     if forced != "number" and _are_months(name, values, bool(forced)):
-        return Kind("date", month=True, from_digits=all(map(str.isdigit, values)))
+        return Kind(
+            "date",
+            month=True,
+            from_digits=all(map(str.isdigit, values)),
+            short_year=not all(map(month_reading, values)),
+        )
     padded = not forced and _are_padded_amounts(name, values)
     if not forced and not padded and is_identifier(name, values):
         return Kind("text", "identifier")
@@ -100,7 +106,7 @@ def _are_months(name: str, values: Collection[str], forced: bool) -> bool:
     named = forced or re.search(r"\b(month|mois|period|periode|yyyymm|aaaamm)\b", words(name))
     if named and values and all(re.fullmatch(DIGIT_MONTH, value) for value in values):
         return True
-    months = [month for value in values if (month := month_reading(value))]
+    months = [month for value in values if (month := month_reading(value, short=bool(named)))]
     if forced:
         return len(months) > sum(bool(date_readings(value)) for value in values)
     if len(months) < len(values) or is_key(name) or named_as_identifier(name, 6):
@@ -128,6 +134,8 @@ def _are_padded_amounts(name: str, values: Collection[str]) -> bool:
 
 def is_identifier(name: str, values: Collection[str]) -> bool:
     """Whether digits are a label, by their leading zero, their header or their check digit."""
+    if named_as_identifier(name, 3):  # a spreadsheet shows the account 411000 as 411,000
+        values = [re.sub(r"[,.'](?=[0-9]{3}\b)", "", value) for value in values]
     digits = [re.sub(r"\s|\.0$", "", value).removeprefix("+") for value in values]
     digits = [text for text in digits if text.isascii() and text.isdigit()]
     if len(digits) <= len(values) / 2:

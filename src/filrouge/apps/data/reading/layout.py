@@ -71,7 +71,24 @@ class Layout:
             self.source.aside.append(("header", Record(0, header.cells)))
             if len(body) > 2 and gives_units(body[0], self._figures):
                 self.source.aside.append(("units", body.pop(0)))
-            self.source.aside += [("description", r) for r in _descriptions(body, self._figures)]
+            described = list(_descriptions(body, self._figures))
+            self.source.aside += [("description", record) for record in described]
+            if options.table.header_row is None:
+                self._doubt_header(body[len(described) :])
+
+    def _doubt_header(self, body: Sequence[Record]) -> None:
+        """Words on top of every column of figures may be the real header."""
+        for record in reversed(body[: min(_FOOTER_ROWS, len(body) // 2)]):
+            cells = [record.cells[i] if i < len(record.cells) else "" for i in self._figures]
+            if cells and not any(is_missing(cell) or is_figure(cell) for cell in cells):
+                return self._file.account.notice(
+                    f"Line {record.line} has words where later rows have figures: it may be the "
+                    "header, or a note.",
+                    f"La ligne {record.line} a des mots là où les suivantes ont des chiffres : "
+                    "c’est peut-être l’en-tête, ou une note.",
+                    f"--header-row {record.line}",
+                    f"--skip-row {record.line}",
+                )
 
     def _check_faults(self, body: Sequence[Record]) -> None:
         faults = [(r.line, fault) for r in body if (fault := row_fault(r, self.width))]

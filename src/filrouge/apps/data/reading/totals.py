@@ -7,7 +7,7 @@ from pathlib import Path
 from filrouge.apps.data.reading.job import Job, literal
 from filrouge.apps.data.reading.kinds import Kind
 from filrouge.apps.data.reading.source import one_file
-from filrouge.kit.tables.totals import TOTAL_WORDS, Rows, Totals, find_totals
+from filrouge.kit.tables.totals import PARTLY_BLANK, TOTAL_WORDS, Rows, Totals, find_totals
 
 EVERY_ROW_UP_TO = 5_000  # past it, only labelled rows and the two ends may be totals
 _WINDOW = 50_000  # rows at each end, which show whether a long table has totals at all
@@ -34,12 +34,14 @@ def totals_in(copy: Path, summed: list[int], others: Mapping[int, Kind], job: Jo
         f"max(abs({c}::DOUBLE)) FILTER ({ends}) > max(abs({c}::DOUBLE)) FILTER (NOT {ends})"
         for c in figures
     )
-    [(worded, blank, extreme)] = job.run(
-        f"SELECT count(*) FILTER (label <> ''), avg(coalesce(label = '', false)::INTEGER), "
-        f"{stands_out} FROM {window}"
+    blanks = ["''", literal(PARTLY_BLANK)]
+    shares = ", ".join(f"count(*) FILTER (label = {blank}) / count(*)" for blank in blanks)
+    [(worded, extreme, *blank_shares)] = job.run(
+        f"SELECT count(*) FILTER (trim(label) <> ''), {stands_out}, {shares} FROM {window}"
     )
-    if blank > 0.4:  # so many are no totals
-        rows = f"(SELECT * REPLACE (nullif(label, '') AS label) FROM {rows})"
+    for blank, share in zip(blanks, blank_shares, strict=True):
+        if share > 0.4:  # so many are no totals
+            rows = f"(SELECT * REPLACE (nullif(label, {blank}) AS label) FROM {rows})"
     if count <= EVERY_ROW_UP_TO:
         listed = job.run(f"SELECT n, label, 1, {', '.join(figures)} FROM {rows} ORDER BY n")
     elif worded or extreme:
@@ -69,7 +71,8 @@ def _label(others: Mapping[int, Kind]) -> str:
         for cell in texts[:_MOST_COLUMNS]
     )
     blank = " AND ".join(f"{cell} IS NULL" for cell in names[:_MOST_COLUMNS])
-    return f"CASE {worded} WHEN {blank} THEN '' END"
+    partly = " OR ".join(f"{cell} IS NULL" for cell in names[:3])
+    return f"CASE {worded} WHEN {blank} THEN '' WHEN {partly} THEN {literal(PARTLY_BLANK)} END"
 
 
 def _exact(value: Decimal | float | None) -> Decimal | None:
