@@ -59,6 +59,12 @@ def test_a_command_prints_it(path):
     assert lines.endswith("Dry run: nothing was stored.\n")
 
 
+def test_a_row_of_units_is_not_data(tmp_path):
+    (tmp_path / "a.csv").write_text("nom,prix\n,€\nThé,1\nCafé,5\n", encoding="utf-8")
+    table = read_table(tmp_path / "a.csv", columns=COLUMNS)
+    assert (len(table.rows), table.account.skipped.lines) == (2, {"units": [2]})
+
+
 def test_a_column_can_be_taken_away_or_given_by_position(tmp_path):
     (tmp_path / "a.csv").write_text("nom,prix,2\nThé,1,5\n")
     options = TableOptions(header_row=1, columns={"price": "", "stock": "#2"})

@@ -7,7 +7,15 @@ from pathlib import Path
 from filrouge.kit.tables.account import Account, Words
 from filrouge.kit.tables.expansion import check_size
 from filrouge.kit.tables.formats import refuse_markup
-from filrouge.kit.tables.headers import Aliases, choose_header, fold, known_names, match_columns
+from filrouge.kit.tables.headers import (
+    Aliases,
+    choose_header,
+    figure_columns,
+    fold,
+    gives_units,
+    known_names,
+    match_columns,
+)
 from filrouge.kit.tables.messages import Unreadable, empty, listed
 from filrouge.kit.tables.options import TableOptions
 from filrouge.kit.tables.records import (
@@ -137,6 +145,8 @@ def _body(
             faults.append(BadCell(account.name, record.line, *fault, *flags))
         else:
             body.append(record)
+    if header and len(body) > 2 and gives_units(body[0], figure_columns(body[1:SAMPLE_ROWS])):
+        account.skipped.add("units", body.pop(0).line)
     return body, faults
 
 

@@ -94,7 +94,8 @@ def infer(
     dates = [value for value in values if date_readings(value)]
     if forced == "date" or len(dates) == len(values):
         return _date(dates, options.date_order, bool(forced))
-    fitting = set(max(dates, numbers, list(filter(month_reading, values)), key=len))
+    months = [value for value in values if month_reading(value)]
+    fitting = max(set(dates), set(numbers), set(months), key=len)
     if len(fitting) == len(values):  # seasons such as 2010-11
         return Kind("text")
     if len(fitting) > len(values) / 2:

@@ -45,8 +45,8 @@ def prepare(source: Source, options: ReadOptions, copy: Path, job: Job) -> str:
     aside = f"CASE {' '.join(branches)} END" if branches else "NULL::INTEGER"
     trim = casts.trim if narrow else "trim({})".format
     trimmed = ", ".join(f"{trim(f'r{i}')} AS t{i}" for i in indexes)
-    cells = f"SELECT {trimmed}{', n' if source.totals else ''} FROM {scan}"
-    select = f"SELECT {listed}, {aside} AS aside FROM ({cells})"
+    numbered = f"SELECT {trimmed}{', n' if source.totals else ''} FROM {scan}"
+    select = f"SELECT {listed}, {aside} AS aside FROM ({numbered})"
     if narrow:
         return f"({select})"
     staged = copy.with_name("cells.parquet")
