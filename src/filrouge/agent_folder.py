@@ -20,6 +20,7 @@ from google.adk.workflow import BaseNode
 
 from filrouge.check.structure import all_nodes
 from filrouge.errors import FilrougeError, InvalidInput
+from filrouge.memory.recall import Recall, as_recall
 from filrouge.models import explain_model_error
 from filrouge.provider_settings import export_env_file
 
@@ -38,11 +39,9 @@ def load_app(path: str | os.PathLike[str]) -> App:
     if not path.exists():
         raise InvalidInput(f"{path} does not exist. `filrouge init` writes an agent folder.")
     folder = path if path.is_dir() else path.parent
-    files = [folder / name for name in _ENTRY_FILES] if path.is_dir() else [path]
-    files = [file for file in files if file.is_file() and file.suffix in (".py", ".yaml")]
     for source in (folder, folder.parent, Path.cwd()):
         export_env_file(source / ".env")
-    for file in files:
+    for file in _entry_files(path):
         found = _load(file)
         if isinstance(found, BaseNode):
             name = folder.name if file.name in _ENTRY_FILES else file.stem
@@ -54,6 +53,20 @@ def load_app(path: str | os.PathLike[str]) -> App:
     raise InvalidInput(
         f"{path} has no agent: it needs an agent.py that defines `root_agent` or `app`."
     )
+
+
+def declared_recall(path: str | os.PathLike[str]) -> Recall | None:
+    """The `RECALL` that stands beside the agent, once `load_app` has loaded it."""
+    for file in _entry_files(Path(path).expanduser().resolve()):
+        module = sys.modules.get(_module_name(file)) if file.suffix == ".py" else None
+        if (declared := getattr(module, "RECALL", None)) is not None:
+            return as_recall(declared, f"RECALL in {file}")
+    return None
+
+
+def _entry_files(path: Path) -> list[Path]:
+    files = [path / name for name in _ENTRY_FILES] if path.is_dir() else [path]
+    return [file for file in files if file.is_file() and file.suffix in (".py", ".yaml")]
 
 
 def _explain_model_errors(app: App) -> None:

@@ -20,6 +20,7 @@ COMMANDS = {
     "serve": "Serve agents over HTTP, with a web page.",
     "token": "Create, list and revoke access tokens.",
     "sessions": "List, show and search conversations.",
+    "memory": "Search a user's memory, index it, and keep things out of it.",
     "state": "Show, trace and edit state.",
     "usage": "Show token usage by user and day.",
     "user": "Export or erase one user's data.",

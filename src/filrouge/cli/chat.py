@@ -1,19 +1,21 @@
 """`filrouge chat`: talk to any agent folder."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from filrouge.errors import InvalidInput
+from filrouge.errors import InvalidInput, ModelUnavailable
 from filrouge.kit.options import blocking, context_option, db_option, model_option, user_option
+from filrouge.kit.progress import progress_bar
 from filrouge.kit.terminal import Terminal, say
 
 if TYPE_CHECKING:
     from google.adk.apps import App
 
-    from filrouge import Store
+    from filrouge import Recall, Store
 
 
 @click.command("chat")
@@ -48,21 +50,38 @@ async def command(
     if new and session:
         raise click.UsageError("Give --new or --session, not both.")
     from filrouge import ConversationRunner, Store
-    from filrouge.agent_folder import load_app
+    from filrouge.agent_folder import declared_recall, load_app
 
-    app = load_app(path)
+    app, recall = load_app(path), declared_recall(path)
     _set_models(app, model)
     async with Store(db) as store:
         known = await _conversations(store, app.name, user)
         if known and not new:
             session = session or known[-1]
         async with ConversationRunner(
-            app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
+            app,
+            store=store,
+            user_id=user,
+            session_id=session,
+            context_tokens=context_tokens,
+            recall=recall,
         ) as conv:
+            if recall and recall.scope == "user":
+                await _index(store, app.name, user, recall)
             verb = "Resuming" if session in known else "Starting"
             if sys.stdin.isatty():
                 say(f"{verb} conversation {conv.session_id} with {app.name}. Try /help.", "dim")
             await Terminal(conv, timeout_seconds=timeout).run()
+
+
+async def _index(store: "Store", app_name: str, user_id: str, recall: "Recall") -> None:
+    """Now, with a progress bar, rather than during the first turn."""
+    from filrouge.memory.upkeep import catch_up
+    from filrouge.store import UserMemory
+
+    # If the embedder fails, each turn says so.
+    with contextlib.suppress(ModelUnavailable), progress_bar("Indexing memory") as progress:
+        await catch_up(UserMemory(store, app_name, user_id), recall.embedder, progress)
 
 
 async def _conversations(store: "Store", app_name: str, user_id: str) -> list[str]:

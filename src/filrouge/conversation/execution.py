@@ -27,6 +27,7 @@ from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
 from filrouge.conversation.unfinished import BY_USER, Ending, without_superseded
 from filrouge.errors import StoreUnavailable, TurnTimeout
+from filrouge.memory.references import as_references
 from filrouge.state.recovery import recover
 from filrouge.state.run import Run
 from filrouge.store import ConversationLog, traced, uninterrupted, working_for
@@ -232,7 +233,8 @@ class Execution:
         if context := self._context:
             summary.left_out, summary.shortened = context.left_out, context.shortened
             summary.recalled, summary.recall_warning = context.recalled, context.recall_warning
-        await log.end_turn(summary.dump())
+        references = as_references(summary.recalled, log.address.session_id)
+        await log.end_turn(replace(summary, recalled=references).dump())
 
     async def _store_ending(self, log: ConversationLog) -> None:
         """The text that was shown and never finished, and then the cause."""

@@ -18,8 +18,9 @@ from filrouge.conversation.running import Start
 from filrouge.conversation.settings import Settings
 from filrouge.conversation.turn import Summary, Turn, build_turn
 from filrouge.events.deltas import temp_in
+from filrouge.memory.references import looked_up
 from filrouge.state.recovery import has_true_result
-from filrouge.store import ConversationLog, Scope, TurnRow, scope_of
+from filrouge.store import ConversationLog, Scope, TurnRow, UserMemory, scope_of
 
 StateDelta = Mapping[str, Any] | None
 
@@ -47,7 +48,9 @@ class TurnInput(ABC):
 
 async def attempt_at(log: ConversationLog, row: TurnRow) -> Turn:
     events = await log.events(range(row.first_seq, (row.last_seq or log.length) + 1))
-    return build_turn(row.turn_id, events, Summary.parse(row.summary))
+    summary = Summary.parse(row.summary)
+    summary.recalled = await looked_up(UserMemory(log.store, *log.address[:2]), summary.recalled)
+    return build_turn(row.turn_id, events, summary)
 
 
 async def latest_attempt(log: ConversationLog, message_id: str | None) -> Turn | None:

@@ -17,6 +17,7 @@ import numpy as np
 
 from filrouge.memory.embedders import Embedder
 from filrouge.memory.postings import Progress, text_to_recall
+from filrouge.memory.terms import without_label
 from filrouge.memory.vectors import CHUNK_EVENTS, Floats, Ids, VectorSet, packed, vector_set
 from filrouge.store import SEQ_MASK, Chunk, Message, Span, UserMemory
 
@@ -112,7 +113,11 @@ class Meaning:
         ids = sorted(
             (id for id, text in texts.items() if text.strip()), key=lambda i: len(texts[i])
         )
-        new = dict(zip(ids, await self._embed([texts[i] for i in ids]), strict=True)) if ids else {}
+        new = (
+            dict(zip(ids, await self._embed([without_label(texts[i]) for i in ids]), strict=True))
+            if ids
+            else {}
+        )
         chunks = []
         for span in spans:
             old = vectors.chunk_before(span) or Chunk(span, b"", b"")

@@ -1,10 +1,11 @@
 """What a message asks of memory: the words of its subject, its speakers and its dates."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 
+from filrouge.folding import fold
 from filrouge.memory import vocabulary
 from filrouge.memory.terms import (
     day_term,
@@ -37,6 +38,7 @@ _LAST_TIME = re.compile(
     r"\b((last|previous) (time|conversation|chat)|derniere (fois|conversation))\b"
 )
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w*")
+_NAME = re.compile(r"(\w+)(['’]s\b)?")
 _NO_SUBJECT = {
     "en": vocabulary.ASKING | vocabulary.ENGLISH_GRAMMAR,
     "fr": vocabulary.ASKING | vocabulary.FRENCH_GRAMMAR,
@@ -63,6 +65,17 @@ class Query:
     def terms(self) -> set[str]:
         groups = [*self.words.values(), *self.dates, map(speaker_term, self.names)]
         return {term for group in groups for term in group}
+
+    def as_said_by(self, speakers: Collection[str]) -> str:
+        """Its text without these names, since people speak of themselves in the first person."""
+        is_english = language_of(split(self.text)) == "en"
+
+        def pronoun(name: re.Match[str]) -> str:
+            if fold(name[1]) not in speakers:
+                return name[0]
+            return ("my" if name[2] else "I") if is_english else ""
+
+        return _NAME.sub(pronoun, self.text) if speakers else self.text
 
 
 def _days(years: Iterable[int], month: int, day: int) -> list[str]:

@@ -26,7 +26,8 @@ _GAP = "…"
 class Quotation:
     """A passage of an earlier message or tool result that was given to the model again.
 
-    `session_id` and `event_id` say where it is from. A note of `add_memory` has no `session_id`.
+    `session_id` and `event_id` say where it is from, and `start` and `end` which of its characters.
+    A note of `add_memory` has no `session_id`.
     """
 
     author: str
@@ -34,6 +35,8 @@ class Quotation:
     text: str
     session_id: str | None = field(default=None, compare=False)
     event_id: str | None = field(default=None, compare=False)
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
 
 
 class Candidate(NamedTuple):
@@ -45,10 +48,9 @@ class Candidate(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """A quotation, with its message's id and its place in the text."""
+    """A quotation, with its message's id."""
 
     id: int
-    place: int
     quotation: Quotation
 
 
@@ -63,13 +65,13 @@ def _line(quotation: Quotation) -> str:
 
 
 def oldest_first(passages: Iterable[Passage]) -> list[Passage]:
-    return sorted(passages, key=lambda p: (p.quotation.timestamp, p.id, p.place))
+    return sorted(passages, key=lambda p: (p.quotation.timestamp, p.id, p.quotation.start))
 
 
 def written_out(passages: Iterable[Passage]) -> str:
     """The text that the model reads. A date opens each conversation, and a mark shows each gap."""
     lines, group, previous = [_HEADING], None, 0
-    for id, _, quotation in oldest_first(passages):
+    for id, quotation in oldest_first(passages):
         if group != (group := (id >> SEQ_BITS, _date_line(quotation))):
             lines.append(group[1])
         elif id > previous + 1:
@@ -107,9 +109,7 @@ def _places(text: str, query: Query) -> Iterator[int]:
     yield from places or [0]
 
 
-def _excerpt(text: str, place: int, length: int) -> str:
-    start = max(min(place - length // 4, len(text) - length), 0)
-    end = start + length
+def excerpt(text: str, start: int, end: int) -> str:
     return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
@@ -159,10 +159,12 @@ def choose(
             lengths += [200, 100]
         for place in _places(text, query) if len(text) > min(lengths) and is_match else [0]:
             for length in lengths:
-                quotation = replace(whole, text=_excerpt(text, place, length))
+                start = max(min(place - length // 4, len(text) - length), 0)
+                end = min(start + length, len(text))
+                quotation = replace(whole, text=excerpt(text, start, end), start=start, end=end)
                 frame = "" if group in groups else group[1]
                 if (size := text_tokens(f"{frame}\n{_line(quotation)}")) <= room:
-                    chosen.append(Passage(id, place, quotation))
+                    chosen.append(Passage(id, quotation))
                     room -= size
                     near.update(range(id - around, id + around + 1) if is_match else ())
                     groups.add(group)

@@ -27,7 +27,7 @@ class Evidence:
     events: int = 0
     conversations: int = 0
     words: dict[str, Postings] = field(default_factory=dict)
-    speakers: list[Postings] = field(default_factory=list)  # of those that the query names
+    speakers: dict[str, Postings] = field(default_factory=dict)  # those that the query names
     dates: list[Postings] = field(default_factory=list)
     meaning: dict[int, float] = field(default_factory=dict)  # standard deviations above the usual
 
@@ -121,7 +121,7 @@ def rank(evidence: Evidence) -> Ranking:
     for id, score in scores.items():
         score += _CONVERSATION * conversations.get(id >> SEQ_BITS, 0) / most
         score += sum(bonus for postings, bonus in dates if id in postings)
-        scores[id] = score * (_SPEAKER if any(id in p for p in evidence.speakers) else 1)
+        scores[id] = score * (_SPEAKER if any(id in p for p in evidence.speakers.values()) else 1)
     least = _WEAKEST * max(scores.values(), default=0)
     kept = {id: score for id, score in scores.items() if score >= least or id in pinned}
     return Ranking(_best(kept, len(kept)), matches, pinned, coverage)

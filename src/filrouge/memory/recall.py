@@ -32,10 +32,10 @@ def check_tokens(tokens: object) -> None:
         raise InvalidInput(f"`tokens` is a whole number, 0 or more, not {tokens!r:.80}.")
 
 
-def as_recall(given: object) -> Recall | None:
+def as_recall(given: object, name: str = "`recall`") -> Recall | None:
     """None stands for the default, which is brief; False recalls nothing."""
     if given is None or isinstance(given, Recall):
         return given
     if isinstance(given, bool):
         return None if given else Recall(tokens=0)
-    raise InvalidInput(f'`recall` is a Recall, such as Recall(scope="user"), not {given!r:.80}.')
+    raise InvalidInput(f'{name} is a Recall, such as Recall(scope="user"), not {given!r:.80}.')

@@ -97,7 +97,7 @@ class Search:
 
         evidence.words = {word: having(terms) for word, terms in query.words.items()}
         evidence.dates = list(filter(None, map(having, query.dates)))
-        evidence.speakers = list(filter(None, (having([speaker_term(n)]) for n in query.names)))
+        evidence.speakers = {n: said for n in query.names if (said := having([speaker_term(n)]))}
         return evidence
 
     async def add_meaning(self, evidence: Evidence) -> str | None:
@@ -108,7 +108,8 @@ class Search:
 
         try:
             meaning = Meaning(self._memory, embedder_for(self._embedder), self._reach.only)
-            near = await meaning.likeness(self._query.text, self._barred, self._later, MOST_MATCHES)
+            text = self._query.as_said_by(evidence.speakers)
+            near = await meaning.likeness(text, self._barred, self._later, MOST_MATCHES)
         except StoreUnavailable:
             raise
         except Exception as error:

@@ -20,7 +20,7 @@ from filrouge.events.values import check_name
 from filrouge.memory.embedders import EmbedderChoice, check_embedder
 from filrouge.memory.postings import recallable_text
 from filrouge.memory.query import query_for
-from filrouge.memory.quoting import Candidate, Quotation, choose
+from filrouge.memory.quoting import Quotation, choose
 from filrouge.memory.recall import Recall, check_tokens
 from filrouge.memory.search import Reach, Search
 from filrouge.store import Message, Store, StoredSession, UserMemory
@@ -57,21 +57,22 @@ class MemoryService(BaseMemoryService):
             )
         check_embedder(embedder)
         check_tokens(tokens)
-        self._store, self._embedder, self._tokens = store, embedder, tokens
+        self._given, self._embedder, self._tokens = store, embedder, tokens
+
+    @property
+    def _store(self) -> Store:
+        return self._given
 
     async def search_memory(
         self, *, app_name: str, user_id: str, query: str
     ) -> SearchMemoryResponse:
-        memory, wanted = UserMemory(self._store, app_name, user_id), query_for(str(query))
-        if not wanted:
-            return SearchMemoryResponse()
-        turn = running_turn.get()
+        memory, turn = UserMemory(self._store, app_name, user_id), running_turn.get()
         turn = turn if turn and turn.store is self._store else RunningTurn(self._store, Reach())
-        found = await Search(memory, wanted, turn.reach, self._embedder).find(self._tokens)
-        turn.warning = found.warning or turn.warning
-        passages = choose(wanted, found.ranking, found.candidates, self._tokens)
-        entries = [_entry(found.candidates[each.id], each.quotation) for each in passages]
-        return SearchMemoryResponse(memories=entries)
+        found, warning = await recollect(
+            memory, str(query), turn.reach, self._embedder, self._tokens
+        )
+        turn.warning = warning or turn.warning
+        return SearchMemoryResponse(memories=[_entry(*each) for each in found])
 
     async def add_session_to_memory(self, session: Session) -> None:
         """One of this store's is there already. Another service's is copied, without its state."""
@@ -142,6 +143,23 @@ class MemoryService(BaseMemoryService):
         await memory.unrecall_event(unquote(session_id), check_name("event id", event_id))
 
 
+async def recollect(
+    memory: UserMemory, text: str, reach: Reach, embedder: EmbedderChoice | None, tokens: int
+) -> tuple[list[tuple[Message, Quotation]], str | None]:
+    """The best passages for someone who asks, with their messages; and a warning, if any."""
+    if not (query := query_for(text)):
+        return [], None
+    found = await Search(memory, query, reach, embedder).find(tokens)
+    passages = choose(query, found.ranking, found.candidates, tokens)
+    return [(found.candidates[id].message, quotation) for id, quotation in passages], found.warning
+
+
+def memory_id_of(quotation: Quotation) -> str | None:
+    if quotation.session_id is None:
+        return quotation.event_id
+    return f"{_MESSAGE}{quote(quotation.session_id, safe='')}/{quotation.event_id}"
+
+
 def memory_for(store: Store, recall: Recall | None) -> MemoryService:
     """The service of a runner that was given none."""
     recall = recall or Recall()
@@ -190,15 +208,14 @@ def _note(
     return note
 
 
-def _entry(candidate: Candidate, quotation: Quotation) -> MemoryEntry:
-    session_id, message, _ = candidate
+def _entry(message: Message, quotation: Quotation) -> MemoryEntry:
     try:
         when = datetime.fromtimestamp(message.timestamp, UTC).isoformat(timespec="seconds")
     except (ValueError, OverflowError, OSError):
         when = None
     role = message.content.role if message.content else None
     return MemoryEntry(
-        id=f"{_MESSAGE}{quote(session_id, safe='')}/{message.id}" if session_id else message.id,
+        id=memory_id_of(quotation),
         author=message.author,
         timestamp=when,
         content=types.Content(role=role, parts=[types.Part(text=quotation.text)]),

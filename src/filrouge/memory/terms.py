@@ -96,6 +96,11 @@ def weighted_terms(text: str) -> dict[str, int]:
     return {term: round(scale * count / (count + damping)) for term, count in counts.items()}
 
 
+def without_label(text: str) -> str:
+    label = _LABEL.match(text)
+    return (text[label.end() :] if label and text[0].isupper() else text) or text
+
+
 def speaker_term(name: str) -> str:
     return f"@{name[:MAX_WORD_LENGTH]}"
 

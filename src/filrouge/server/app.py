@@ -28,6 +28,7 @@ from filrouge.server.routes import (
     files,
     live,
     memory,
+    recall,
     sessions,
     turns,
 )
@@ -36,7 +37,8 @@ from filrouge.server.served import ServedApp
 from filrouge.server.static_files import STATIC, PageFiles
 
 _ROUTERS = [
-    each.router for each in (turns, answers, live, about, sessions, conversations, memory, files)
+    each.router
+    for each in (turns, answers, live, about, sessions, conversations, memory, recall, files)
 ]
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": shapes.Error, "description": "The request is refused."},

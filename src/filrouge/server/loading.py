@@ -13,7 +13,7 @@ from google.adk.models import BaseLlm
 from pydantic_core import to_jsonable_python
 
 from filrouge.adk.internals import nodes_in
-from filrouge.agent_folder import load_app
+from filrouge.agent_folder import declared_recall, load_app
 from filrouge.application import CLIENT_ANSWERS, Application, fault, installed, isolated, load
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
@@ -117,6 +117,7 @@ def _from_folder(path: Path) -> ServedApp:
         client_keys=_listed(entries, "CLIENT_KEYS"),
         own_keys=frozenset({*declared, *written}),
         client_answers=CLIENT_ANSWERS if answers is None else answers,
+        recall=declared_recall(path),
     )
 
 

@@ -14,6 +14,7 @@ from filrouge.conversation import Budget
 from filrouge.conversation.settings import guarded_app
 from filrouge.errors import ConfigurationError
 from filrouge.kit.texts import choose_language
+from filrouge.memory.recall import Recall, as_recall
 from filrouge.models import choose_model
 from filrouge.server import loading
 from filrouge.server.access import Identify
@@ -24,12 +25,13 @@ from filrouge.server.served import ServedApp
 
 @dataclass(frozen=True)
 class ServedAgent:
-    """An agent or an `App`, with what a client may call, write and answer."""
+    """An agent or an `App`, with what a client may call, write and answer, and its recall."""
 
     agent: App | BaseNode
     client_tools: Sequence[object] = ()
     client_keys: Sequence[object] = ()
     client_answers: Sequence[str] = CLIENT_ANSWERS
+    recall: Recall | None = None
 
 
 Offered = str | os.PathLike[str] | App | BaseNode | ServedAgent
@@ -105,4 +107,5 @@ def _from_code(offered: ServedAgent) -> ServedApp:
         client_tools=tuple(map(loading.name_of, offered.client_tools)),
         client_keys=tuple(map(loading.name_of, offered.client_keys)),
         client_answers=tuple(offered.client_answers),
+        recall=as_recall(offered.recall),
     )

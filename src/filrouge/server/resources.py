@@ -223,6 +223,7 @@ class Conversation:
             artifact_service=self.server.artifacts,
             create=False,  # or a queued turn would bring back a deleted conversation
             may_answer=self.served.client_answers,
+            recall=self.served.recall,
             **self.names,
         )
         try:

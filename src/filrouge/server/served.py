@@ -4,6 +4,7 @@ import glob
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,12 @@ from fastapi import APIRouter
 from google.adk.apps import App
 
 from filrouge.application import CLIENT_ANSWERS
+from filrouge.check.structure import all_nodes
 from filrouge.conversation.arguments import check_kinds
 from filrouge.errors import InvalidInput, InvalidState
 from filrouge.events.values import encode_value
 from filrouge.kit.server import Uploads
+from filrouge.memory.recall import Recall
 from filrouge.server.identity import Identity
 from filrouge.server.refusals import forbidden
 from filrouge.state.source import ANY
@@ -43,9 +46,18 @@ class ServedApp:
     web: Path | None = None
     on_delete: Callable[..., Awaitable[None]] | None = None
     client_answers: tuple[str, ...] = CLIENT_ANSWERS
+    recall: Recall | None = None
 
     def __post_init__(self) -> None:
         check_kinds(f"What clients of {self.name} may answer", self.client_answers)
+
+    @cached_property
+    def crosses_conversations(self) -> bool:
+        """Whether it recalls a user's other conversations, or has one of ADK's memory tools."""
+        tools = (tool for node in all_nodes(self.app) for tool in getattr(node, "tools", ()))
+        names = {getattr(tool, "name", None) or getattr(tool, "__name__", "") for tool in tools}
+        has_tool = not names.isdisjoint({"load_memory", "preload_memory"})
+        return has_tool or (self.recall is not None and self.recall.scope == "user")
 
     @property
     def takes_files(self) -> bool:

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from filrouge.events.values import check_name
-from filrouge.store.database import Address
-from filrouge.store.memory import choices, segments, sources, vectors
+from filrouge.store.database import Address, Row
+from filrouge.store.memory import choices, records, segments, sources, vectors
+from filrouge.store.memory.records import Name
 from filrouge.store.memory.segments import SegmentPlan
 from filrouge.store.memory.sources import Extent, Message, Owner, Span
 from filrouge.store.memory.vectors import Chunk
@@ -22,6 +23,12 @@ class UserMemory:
     def __init__(self, store: Store, app_name: str, user_id: str) -> None:
         self.store, self._db = store, engine_of(store).db
         self.owner = Owner(check_name("app name", app_name), check_name("user id", user_id))
+
+    @classmethod
+    async def all_in(cls, store: Store, app_name: str | None, user_id: str | None) -> list[Self]:
+        """Those that hold anything. None stands for any app, or any user."""
+        owners = await records.owners(engine_of(store).db, app_name, user_id)
+        return [cls(store, *owner) for owner in owners]
 
     def _address(self, session_id: str) -> Address:
         return address_of(*self.owner, session_id)
@@ -44,6 +51,12 @@ class UserMemory:
 
     async def bodies_with_ids(self, ids: Collection[int]) -> dict[int, tuple[str | None, str]]:
         return await sources.bodies_with_ids(self._db, self.owner, ids)
+
+    async def bodies_named(self, names: Collection[Name]) -> dict[Name, str]:
+        return await records.bodies_named(self._db, self.owner, names)
+
+    async def recalling_turns(self, sid: int, before: int, limit: int) -> list[Row]:
+        return await records.recalling_turns(self._db, sid, before, limit)
 
     # The index of words
 

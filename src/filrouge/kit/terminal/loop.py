@@ -176,6 +176,8 @@ class Terminal:
                 show_error(event)
         if turn.finish_reason != "complete":
             complain(TEXTS(self.lang, turn.finish_reason))
+        if turn.recall_warning:
+            complain(turn.recall_warning)
         for conflict in turn.conflicts:
             complain(TEXTS(self.lang, "conflict", key=conflict.key, writer=conflict.writer))
         return turn

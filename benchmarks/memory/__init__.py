@@ -1,0 +1,1 @@
+"""How well and how fast memory recalls. docs/memory.md has the figures."""
