@@ -23,6 +23,6 @@ export function written(value, { groupedFrom = 1000, computed = false } = {}) {
   const digits = Math.min(rounds ? fewer : DOUBLE_DIGITS, DOUBLE_DIGITS);
   const notation = size < 1e-9 || size >= 1e15 ? "scientific" : "standard";
   const isExact = Number(number.toPrecision(digits)) === number && size < 1e15;
-  const text = number.toLocaleString(lang, { useGrouping, notation, maximumSignificantDigits: digits });
-  return isExact ? text : `≈${text}`;
+  const options = { useGrouping, notation, maximumSignificantDigits: digits };
+  return (isExact ? "" : "≈") + number.toLocaleString(lang, options);
 }

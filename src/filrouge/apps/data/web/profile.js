@@ -65,7 +65,11 @@ function spread({ columns = [], correlations = [] }) {
         [false, ...SPREAD.map(() => true)],
       ),
     correlations.length > 0 &&
-      table([t("correlations"), t("pearson"), t("pairedRows")], correlations.map(pair), [false, true, true]),
+      table(
+        ["correlations", "pearson", "pairedRows"].map((key) => t(key)),
+        correlations.map(pair),
+        [false, true, true],
+      ),
   ];
 }
 

@@ -30,7 +30,11 @@ export function queryCard(conversation, { args, result }) {
   const sql = String(result.sql ?? args.sql ?? "");
   const outcome = result.error
     ? notice("bad", h("p.said", String(result.error)))
-    : [grid(result.columns, result.rows), h("p.hint", rowsTold(result)), saveButtons(conversation, t("saveResult"), t("result"), { sql })];
+    : [
+        grid(result.columns, result.rows),
+        h("p.hint", rowsTold(result)),
+        saveButtons(conversation, t("saveResult"), t("result"), { sql }),
+      ];
   return h(
     "div.card.query",
     h("pre", { tabindex: 0 }, sql),

@@ -8,15 +8,22 @@ import { profileCard } from "./profile.js";
 import { plotCard, plotTitle, queryCard, rowsTold } from "./results.js";
 import { t } from "./texts.js";
 
+// A reply quotes the first rows of a result, which the card above it shows better.
+const QUOTED_TABLE = /\n\n▸ .*\n```\n[^`]*```/g;
+
 export function dataView(conversation, reveal) {
   const [upload, list] = [uploadForm(conversation, reveal), h("ul.files")];
 
   function entryOf(step) {
     const { id: key, name, result, direct } = step;
+    if (step.text && step.author !== "user")
+      return unlessDirect({ ...step, text: step.text.replace(QUOTED_TABLE, "") });
     // A model's failed call is folded away, since it usually mends it.
     if (!result || result.interrupted || (result.error && !direct)) return unlessDirect(step);
-    if (name === "query")
-      return { key, spoken: result.error ?? rowsTold(result), draw: () => queryCard(conversation, step) };
+    if (name === "query") {
+      const draw = () => queryCard(conversation, step);
+      return { key, spoken: result.error ?? rowsTold(result), draw };
+    }
     if (result.error) return { key, spoken: result.error, draw: () => notice("bad", result.error) };
     if (name === "plot")
       return { key, spoken: plotTitle(result), draw: () => plotCard(conversation, result) };
