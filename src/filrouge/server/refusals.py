@@ -22,6 +22,7 @@ _CODES = {
     404: "not_found",
     405: "method_not_allowed",
     409: "conflict",
+    429: "queue_full",
 }
 _KNOWN: list[tuple[type[Exception], int, str]] = [
     (KeyReused, 422, "idempotency_key_reused"),
