@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from filrouge import application
 from filrouge.cli import cli
 from filrouge.errors import ConfigurationError
+from filrouge.server.app import create_app
 from filrouge.server.config import Config
 from filrouge.server.loading import load_served
 from tests.server.serving import refusal, site
@@ -40,6 +41,11 @@ def careless_routes():
     router = APIRouter()
     router.get("/users/{user_id}/diary")(lambda user_id: f"The diary of {user_id}")
     return router
+
+def failing_uploads():
+    from filrouge.kit.server import Uploads
+
+    return type("Failing", (Uploads,), {"__init__": fail})
 
 def declare(**parts):
     return Application(**{"name": "extra", "summary": "One more.", "build": build, **parts})
@@ -172,3 +178,32 @@ def test_a_failed_clean_up_stops_no_erasure_and_is_not_called_a_success(install,
     assert done.exit_code == 1 and "extra could not clean up" in done.stderr
     assert "out of ink" in caplog.text
     assert "Nothing is stored" in run("user export ada").stderr
+
+
+def test_an_erasure_without_an_application_is_not_called_a_success(install):
+    install("extra", "fail()")
+    run("tutor --demo 1 --user ada")
+    done = run("user erase ada --yes")
+    assert done.exit_code == 1 and "extra could not clean up" in done.stderr
+
+
+def test_a_package_with_unreadable_entry_points_is_named(install, tmp_path, caplog):
+    install("extra", "declare()")
+    (tmp_path / "site/another-1.0.dist-info/entry_points.txt").write_text("[any]\nno sign\n")
+    assert sorted(each.name for each in application.installed()) == FOUR
+    assert caplog.messages == ["The entry points of the package another cannot be read."]
+
+
+def test_the_server_starts_without_one_whose_uploads_fail_to_start(install, caplog):
+    install("extra", "declare(uploads=failing_uploads())")
+    assert list(create_app(Config("a.db")).state.server.apps) == FOUR
+    assert "extra is not served: RuntimeError: out of ink" in caplog.text
+    with pytest.raises(ConfigurationError, match="out of ink"):
+        create_app(Config("a.db", only=("extra",)))
+
+
+def test_it_cannot_require_an_option_of_every_server(install):
+    from filrouge.cli.serve import _add_options
+
+    install("extra", "declare(serve_options=[click.Option(['--ink'], required=True)])")
+    assert _add_options(application.find("extra")) == []

@@ -25,9 +25,9 @@ def found_outside(package, find):
 
 
 def core_sql(tree):
-    """The core's tables in a statement, and the way to the database that would run one."""
+    """The core's tables in a statement, and the ways to the database and to a log's position."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and node.attr == "_engine":
+        if isinstance(node, ast.Attribute) and node.attr in ("_engine", "cursor"):
             yield node.attr
         elif isinstance(node, ast.Constant) and isinstance(text := node.value, str):
             # A name alone is a label, as in what `copy` reports.
@@ -47,6 +47,7 @@ def test_no_sql_on_the_cores_tables_outside_the_store():
         "tx.fetch(f'SELECT * FROM filrouge_{table}')",
         "tx.fetch('SELECT filrouge_commit(?)', change)",
         "store._engine.db",
+        "session.cursor.seq = 0",
     ],
 )
 def test_such_sql_would_be_seen(source):

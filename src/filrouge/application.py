@@ -100,6 +100,19 @@ def isolated(name: str, consequence: str, failed: set[str] | None = None) -> Ite
             failed.add(name)
 
 
+def report_unserved(name: str, error: Exception, *, required: bool) -> None:
+    """Report that a server starts without an application, or stop it if it is `required`."""
+    if required:
+        raise ConfigurationError(fault(name, "cannot be served", error)) from error
+    with isolated(name, "is not served"):
+        raise error
+
+
+def left_out() -> set[str]:
+    """The names of the installed applications that cannot be loaded."""
+    return {name for name in _entry_points() if find(name) is None}
+
+
 def installed() -> list[Application]:
     """The installed applications that can be loaded, in menu order."""
     found = filter(None, map(find, _entry_points()))
@@ -124,10 +137,19 @@ def find(name: str) -> Application | None:
 @functools.cache
 def _entry_points() -> dict[str, list["EntryPoint"]]:
     """By name. Where packages share one, filrouge's own comes first, so that none replaces it."""
-    from importlib.metadata import entry_points
+    from importlib.metadata import distributions
 
     by_name: dict[str, list[EntryPoint]] = {}
-    entries = entry_points(group=ENTRY_POINTS)
+    entries: list[EntryPoint] = []
+    for package in distributions():
+        try:
+            found = package.entry_points.select(group=ENTRY_POINTS)
+        except (TypeError, ValueError):
+            log.warning("The entry points of the package %s cannot be read.", package.name)
+            continue
+        # A package can be on the path twice, and the first is the one that Python imports.
+        if found and package.name not in map(_package, entries):
+            entries += found
     if not entries:  # an editable install keeps the entry points that it was made with
         log.warning("No application is installed. In a clone, run `pip install -e .` again.")
     for entry in sorted(entries, key=lambda e: (_package(e) != "filrouge", _package(e))):

@@ -102,6 +102,7 @@ def test_the_env_file_is_read_as_people_save_it(encoding):
         ("A=/home/rené/clé.json".encode("utf-16"), "/home/rené/clé.json"),
         (b"\xfe\xff" + "A=b".encode("utf-16-be"), "b"),
         ("A=b".encode("utf-16-le"), "b"),
+        ("A=b\r\n".encode("utf-16") + b"MODEL=gemini-x\n", "b"),
         (b"# \x81\x8e\nA=b", "b"),
         ("B=é\r\n".encode() + "A=b\r\n".encode("utf-16-le"), "b"),
     ],

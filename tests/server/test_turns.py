@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 from google.adk.tools.base_toolset import BaseToolset
 
@@ -166,3 +167,12 @@ async def test_a_slow_stream_is_kept_alive_and_out_of_caches(serve, monkeypatch)
     assert stream.headers["Content-Type"] == "text/event-stream; charset=utf-8"
     assert stream.headers["Cache-Control"] == "no-store"
     assert stream.headers["X-Accel-Buffering"] == "no"
+
+
+async def test_no_text_breaks_the_line_of_a_streamed_event(serve):
+    counter, talk = await counting(serve)
+    text = "a\u2028b\u2029c\x85d"
+    counter.served.app.root_agent.model = ScriptedModel(respond=lambda _: text)
+    lines = (await talk.send("go", route="/run_sse")).text.splitlines()
+    event = json.loads([line for line in lines if line][-1].removeprefix("data: "))
+    assert event["content"]["parts"] == [{"text": text}]

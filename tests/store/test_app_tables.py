@@ -30,6 +30,8 @@ async def test_one_select_migrates_and_checks_its_values_too(store):
     assert await V1.fetch(store, "SELECT count(*) AS n FROM demo_items") == [{"n": 0}]
     with pytest.raises(InvalidInput, match="NUL"):
         await V1.fetch(store, "SELECT n FROM demo_items WHERE name = ?", "\0")
+    with pytest.raises(InvalidInput, match="takes a SELECT"):
+        await V1.fetch(store, "DELETE FROM demo_items RETURNING n")
 
 
 async def test_workers_migrate_once_and_an_older_one_is_refused(db_url):

@@ -35,6 +35,7 @@ def _cutoff(ctx: click.Context, param: click.Parameter, text: str) -> float:
 
 async def _clean_up(store: "Store", deleted: list["Conversation"], failed: set[str]) -> None:
     """What applications keep beside them. Uploads are left to the server, which sweeps them."""
+    failed |= application.left_out() & {each.app_name for each in deleted}
     for each in deleted:
         if (declared := application.find(each.app_name)) and declared.on_delete:
             with application.isolated(each.app_name, f"kept part of {each.session_id}", failed):

@@ -124,6 +124,8 @@ def _add_options(declared: application.Application) -> list[str]:
     with application.isolated(declared.name, "gets no options"):
         if clash := taken & {name for each in declared.serve_options for name in _names(each)}:
             raise ConfigurationError(f"{min(clash)} is taken")
+        if any(each.required for each in declared.serve_options):
+            raise ConfigurationError("a required option would stop every server that lacks it")
         command.params.extend(declared.serve_options)
         return [each.name for each in declared.serve_options if each.name and each.expose_value]
     return []

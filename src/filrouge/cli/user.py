@@ -75,6 +75,7 @@ async def export(
 def _erase_files(app_name: str | None, user: str, failed: set[str]) -> int:
     """What applications keep on this machine under `app_name`, or else under their own name."""
     count = 0
+    failed |= application.left_out()
     for each in filter(lambda each: each.on_erase, application.installed()):
         with application.isolated(each.name, "could not erase its files", failed):
             on_erase = application.load(each.on_erase)

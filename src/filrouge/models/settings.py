@@ -81,8 +81,8 @@ def read_env_file(path: Path) -> dict[str, str]:
         return {}
     # Keys look like noise, so no text is too chaotic. Latin-1 reads any bytes.
     found = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    # PowerShell's >> adds UTF-16 to a file in any encoding.
-    text = str(found or "").replace("\0", "")
+    # PowerShell's >> adds UTF-16 to a file in any encoding, and other shells add bytes to its own.
+    text = str(found or "").replace("\0", "").removeprefix("\xff\xfe")
     return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
 
 

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from filrouge.adk.internals import nodes_in
 from filrouge.agent_folder import load_app
-from filrouge.application import Application, fault, installed, isolated, load
+from filrouge.application import Application, installed, load, report_unserved
 from filrouge.check.source import ANY
 from filrouge.check.walk import walk
 from filrouge.conversation.settings import guarded_app
@@ -48,10 +48,7 @@ def load_served(config: Config) -> dict[str, ServedApp]:
         except InvalidInput:
             raise  # the operator's mistake, such as an unreadable file
         except Exception as error:
-            if config.only:
-                raise ConfigurationError(fault(name, "cannot be served", error)) from error
-            with isolated(name, "is not served"):
-                raise
+            report_unserved(name, error, required=bool(config.only))
     return {each.name: each for each in sorted(served, key=lambda each: each.name)}
 
 

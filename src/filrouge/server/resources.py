@@ -14,9 +14,10 @@ from google.adk.agents import RunConfig
 from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event, EventActions
 
-from filrouge.application import isolated
+from filrouge.application import isolated, report_unserved
 from filrouge.conversation import Budget, ConversationRunner
 from filrouge.events.values import check_name
+from filrouge.kit.server import Uploads
 from filrouge.models import model_failures
 from filrouge.server.artifacts import Artifacts
 from filrouge.server.config import Config
@@ -38,7 +39,7 @@ class Server:
     """What the routes of one process share: the store, the applications, files and the queue."""
 
     def __init__(self, config: Config, apps: Mapping[str, ServedApp]) -> None:
-        self.config, self.apps = config, apps
+        self.config, self.apps = config, dict(apps)
         self.store = Store(config.db)
         self.admin = Admin(self.store)
         self.budget = Budget(**config.budget) if config.budget else None
@@ -46,8 +47,18 @@ class Server:
         store_id = hashlib.sha256(os.fsencode(location)).hexdigest()[:16]
         self.files = Files(self.store, store_id, config.limits.stored_bytes)
         self.artifacts = Artifacts(self.files)
-        self.uploads = {name: a.uploads(self.files) for name, a in apps.items() if a.uploads}
+        self.uploads: dict[str, Uploads] = {}
         self.queue = TurnQueue(config.limits)
+        for name, served in apps.items():
+            if served.uploads:
+                self._take_uploads(name, served.uploads)
+
+    def _take_uploads(self, name: str, uploads: type[Uploads]) -> None:
+        try:
+            self.uploads[name] = uploads(self.files)
+        except Exception as error:
+            report_unserved(name, error, required=bool(self.config.only))
+            del self.apps[name]
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -47,6 +47,8 @@ class AppTables:
             yield _CheckedTransaction(tx)
 
     async def fetch(self, store: Store, sql: str, *args: object) -> list[Row]:
+        if sql.lstrip()[:6].upper() != "SELECT":
+            raise InvalidInput("`fetch` takes a SELECT. Run anything else in a `transaction`.")
         return await (await self._migrated(store)).fetch(sql, *_storable(args))
 
     async def _migrated(self, store: Store) -> Database:

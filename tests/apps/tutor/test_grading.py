@@ -36,6 +36,7 @@ def labels(question, *texts):
         ("short text", "Short text. (in papers)", "misspelt"),
         ("rcv", "receive", "different"),
         ("car", "cat", "different"),
+        ("sik", "sık", "different"),
         ("Austria", "Australia", "different"),
         ("Louis XVII", "Louis XVIII", "different"),
         ("Apolo 11", "Apollo 11", "misspelt"),

@@ -37,8 +37,8 @@ _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,/:]\d+)*|[^\s\d!-/:-@\[-`{-~«»…�
 
 
 def fold(text: str) -> str:
-    """Without case, accents or extra spaces. `x²` is not `x2`."""
-    return texts.fold(tidy(text), texts.is_accent, "NFD")
+    """Without case, accents or extra spaces. `x²` is not `x2`, and Turkish `ı` is not `i`."""
+    return "ı".join(texts.fold(part, texts.is_accent, "NFD") for part in tidy(text).split("ı"))
 
 
 def tidy(text: str) -> str:

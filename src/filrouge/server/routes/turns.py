@@ -33,6 +33,9 @@ from filrouge.server.wire import Json, encode, event_json, turn_json
 
 router = APIRouter(tags=["turns"])
 
+# JSON leaves these raw, and some versions of FastAPI end a `data:` line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 Emit = Callable[[Event], None]
 # A running turn, and its events as they come. None follows the last.
 Started = tuple[asyncio.Task[None], asyncio.Queue[ServerSentEvent | None]]
@@ -61,7 +64,7 @@ async def _started(
 
 
 def _frame(data: object) -> ServerSentEvent:
-    return ServerSentEvent(raw_data=encode(data).decode())
+    return ServerSentEvent(raw_data=encode(data).decode().translate(_LINE_BREAKS))
 
 
 @router.post("/run_sse", response_class=EventSourceResponse)
