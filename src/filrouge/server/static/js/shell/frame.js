@@ -4,6 +4,7 @@ import { h, redraw } from "../lib/dom.js";
 import { texts } from "../lib/language.js";
 import { button } from "../lib/widgets.js";
 import { inMenuOrder } from "../views/index.js";
+import { adminPage, offersAdmin } from "./admin.js";
 import { conversationList } from "./conversation-list.js";
 import { closeDrawer } from "./drawers.js";
 import { home } from "./home.js";
@@ -33,8 +34,10 @@ export function frame(me, actions) {
     const [visit, route] = [visits, currentRoute()];
     const app = apps.find((each) => each.name === route.appName);
     if (list?.app !== app) list = app && conversationList(me, app);
-    side.show(app, list?.node);
-    if (app) {
+    const isAdmin = Boolean(app && route.admin && offersAdmin(me, app));
+    side.show(app, isAdmin ? null : list?.node, isAdmin);
+    if (isAdmin) shown = adminPage(me, app);
+    else if (app) {
       const wantsLatest = !route.id && !route.fresh;
       const loaded = list.refresh();
       if (wantsLatest) await loaded;

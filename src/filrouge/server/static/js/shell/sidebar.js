@@ -3,9 +3,10 @@ import { icon } from "../lib/icons.js";
 import { texts } from "../lib/language.js";
 import { iconButton } from "../lib/widgets.js";
 import { describe } from "../views/index.js";
+import { offersAdmin } from "./admin.js";
 import { closeDrawer, closer } from "./drawers.js";
 import { preferences } from "./preferences.js";
-import { linkTo } from "./routes.js";
+import { linkTo, linkToAdmin } from "./routes.js";
 
 const t = texts({
   navigation: ["Applications and conversations", "Applications et conversations"],
@@ -18,6 +19,11 @@ export function sidebar(me, apps, actions) {
     const { symbol, title } = describe(app);
     return h("a", { href: linkTo(app.name) }, icon(symbol), h("span", title));
   });
+  const adminLinks = apps.map((app) =>
+    offersAdmin(me, app)
+      ? h("a.for-admins", { href: linkToAdmin(app.name) }, h("span", describe(app).adminTitle))
+      : null,
+  );
   const conversations = h("div.conversations");
   const node = h(
     "nav.sidebar",
@@ -32,7 +38,7 @@ export function sidebar(me, apps, actions) {
     ),
     h(
       "ul.apps",
-      links.map((link) => h("li", link)),
+      links.map((link, index) => h("li", link, adminLinks[index])),
     ),
     conversations,
     h(
@@ -43,8 +49,11 @@ export function sidebar(me, apps, actions) {
     ),
   );
 
-  function show(current, list) {
-    apps.forEach((app, index) => links[index].setAttribute("aria-current", app === current));
+  function show(current, list, isAdmin) {
+    apps.forEach((app, index) => {
+      links[index].setAttribute("aria-current", app === current && !isAdmin);
+      adminLinks[index]?.setAttribute("aria-current", app === current && isAdmin);
+    });
     if (conversations.firstChild !== list) redraw(conversations, list);
   }
 

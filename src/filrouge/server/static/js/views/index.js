@@ -12,9 +12,9 @@ const loaded = new Map();
 
 async function loadView({ name }) {
   const entry = new URL(`../apps/${name}/index.js`, import.meta.url);
-  const { icon, style, view, title, purpose, untitled, subjectName } = (await import(entry))
+  const { icon, style, view, admin, title, purpose, untitled, subjectName } = (await import(entry))
     .default;
-  const words = texts({ title, purpose, untitled });
+  const words = texts({ title, purpose, untitled, adminTitle: admin?.title });
   if (style) {
     const link = h("link", { rel: "stylesheet", href: new URL(style, entry) });
     document.head.append(link);
@@ -26,10 +26,11 @@ async function loadView({ name }) {
     ...(title && { title: words("title") }),
     ...(purpose && { purpose: words("purpose") }),
     ...(untitled && { untitled: words("untitled") }),
+    ...(admin && { adminTitle: words("adminTitle") }),
     ...(subjectName && { subjectName }),
   });
   about(); // malformed texts fail here, and not while the menu is drawn
-  loaded.set(name, { view, about });
+  loaded.set(name, { view, about, adminScreen: admin?.screen });
 }
 
 /** Resolves to the names of those that failed. They get the plain view. */
@@ -45,6 +46,7 @@ export async function loadViews(apps) {
 }
 
 export const viewOf = (app) => loaded.get(app.name)?.view ?? chatView;
+export const adminScreenOf = (app) => loaded.get(app.name)?.adminScreen;
 
 export const describe = ({ name, description }) => ({
   symbol: "chat",
