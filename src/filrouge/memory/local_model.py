@@ -123,7 +123,7 @@ def embed(texts: list[str]) -> list[Floats]:
     by_length = defaultdict(list)
     for index, ids in enumerate(tokens):
         by_length[len(ids)].append(index)
-    vectors = {}
+    vectors: dict[int, Floats] = {}
     for indexes in by_length.values():
         encoded = encoder.encode(np.array([tokens[index] for index in indexes]))
         vectors.update(zip(indexes, encoded, strict=True))

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from filrouge.store import SEQ_BITS, Chunk, Span, Store, UserMemory
 
-Floats, Ids = NDArray[np.float32], NDArray[np.int64]
+Floats = NDArray[np.float32]
+Ids = NDArray[np.int64]
 
 CHUNK_EVENTS = 256  # chunks start at fixed positions, so that two writers' never overlap
 MAX_CACHED_BYTES = 256 * 2**20
