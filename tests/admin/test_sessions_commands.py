@@ -1,11 +1,14 @@
 """Listing, searching and showing conversations."""
 
+from unittest import mock
+
 import pytest
 from google.adk.events import Event
 from google.genai import types
 
 from filrouge import Store
 from filrouge.store.admin import Admin
+from filrouge.store.service import engine_of
 from tests.admin.pantry import fill, talk
 
 
@@ -35,6 +38,24 @@ async def test_search_pages_past_rewound_messages(store):
     second = await Admin(store).search("Apples", limit=2, cursor=first.next_cursor)
     assert [m.excerpt for m in first.items + second.items] == ["apple 2", "apple 1", "apple 0"]
     assert second.next_cursor is None
+
+
+async def test_search_goes_by_an_index_that_has_messages_and_no_tools_results(store):
+    session = await store.create_session(app_name="a", user_id="u")
+    result = types.Part.from_function_response(name="stock", response={"fruit": "quince"})
+    contents = [types.UserContent(each) for each in ("A quince", result, "A pear")]
+    await store.append_events(session, [Event(author="user", content=c) for c in contents])
+    db, fetch, queries = engine_of(store).db, engine_of(store).db.fetch, []
+    with mock.patch.object(db, "fetch", lambda *query: queries.append(query) or fetch(*query)):
+        page = await Admin(store).search("quince", limit=5)
+    assert [match.position for match in page.items] == [1]
+    ((query, *args),) = queries
+    assert len(await fetch(query, *args)) == 1
+    async with db.transaction() as tx:
+        if db.dialect == "postgres":  # on three rows, it would rather read them all
+            await tx.execute("SET LOCAL enable_seqscan = off")
+        explain = "EXPLAIN" if db.dialect == "postgres" else "EXPLAIN QUERY PLAN"
+        assert "filrouge_search" in repr(await tx.fetch(f"{explain} {query}", *args))
 
 
 async def test_sessions(filrouge):

@@ -9,7 +9,7 @@ from google.adk.events import Event
 from filrouge.events.deltas import Writes, show_writes, temp_in, writes_of
 from filrouge.events.outline import Outline, changes_only_state
 from filrouge.events.values import check_name, encode_event
-from filrouge.events.words import searchable_text, text_of, words_of
+from filrouge.events.words import text_of, words_of
 from filrouge.store.database import Change, NewEvent, Outcome, Write
 from filrouge.store.engine import Engine, repeats
 from filrouge.store.large_values import body_with_references
@@ -34,8 +34,8 @@ class _Prepared(NamedTuple):
 
 
 def event_row(event: Event, body: str) -> NewEvent:
-    # A task's private exchange is not for other agents, so it is not recalled.
-    words = None if event.isolation_scope else " ".join(words_of(searchable_text(event.content)))
+    # A task's private exchange is not for other agents, so no search finds it.
+    words = None if event.isolation_scope else " ".join(words_of(text_of(event.content)))
     return NewEvent(check_name("event id", event.id), body, words or None)
 
 

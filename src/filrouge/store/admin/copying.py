@@ -10,7 +10,7 @@ from filrouge.store.memory.sources import MEMORY_TABLES
 from filrouge.store.queries.schemas import stored_schemas
 from filrouge.store.service import Store, engine_of
 
-# Not the leases, whose holders are connected to the source.
+# Not the leases, whose holders are connected to the source. A trigger fills the search index.
 TABLES = [
     f"filrouge_{name}"
     for name in ("sessions", "events", "keys", "key_log", "values", "receipts", "turns", "usage")

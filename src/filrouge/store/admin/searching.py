@@ -15,7 +15,14 @@ from filrouge.store.queries.listing import Page, bad_cursor, check_limit
 MAX_WORDS = 32
 EXCERPT_LENGTH = 160
 _PAST_THE_END = 2**63 - 1
-_CONTAINS = {"sqlite": "instr", "postgres": "strpos"}
+
+# The index drives the query, and only the rows that are kept are read. Without OFFSET 0,
+# PostgreSQL walks all the events from the newest, in the hope of an early match.
+_MATCHING = {
+    "sqlite": "SELECT rowid AS id FROM filrouge_search WHERE filrouge_search MATCH ?",
+    "postgres": "SELECT id FROM filrouge_events"
+    " WHERE words IS NOT NULL AND filrouge_lexemes(id, words) @@ ?::text::tsquery OFFSET 0",
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ def _excerpt(text: str, word: str) -> str:
 
 
 def _is_live_message(row: Row, words: list[str]) -> bool:
-    """An event's `words` also hold those of tools' results and of files."""
+    """Format 1 also indexed the words of tools' results and of files."""
     said = text_of(Event.model_validate_json(row["body"]).content)
     is_live = Outline.parse(row["marks"]).is_live(row["id"] & SEQ_MASK)
     return is_live and set(words) <= set(words_of(said))
@@ -76,25 +83,22 @@ async def search_messages(
         raise InvalidInput(f"Search for 1 to {MAX_WORDS} words; {text!r:.60} has {len(words)}.")
     if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
         raise bad_cursor(cursor)
-    where, args = narrowed(app_name=app_name, user_id=user_id)
-    has = " AND ".join([f"{_CONTAINS[db.dialect]}(' ' || words || ' ', ?) > 0"] * len(words))
-    if user_id is not None:  # only their conversations are read
-        mine = f"SELECT sid FROM filrouge_sessions WHERE {where}"
-        own = f"id BETWEEN sid << {SEQ_BITS} AND (sid << {SEQ_BITS}) + {SEQ_MASK}"
-        events = f"({mine}) AS s CROSS JOIN filrouge_events WHERE {own}"
+    if db.dialect == "sqlite":
+        wanted = " ".join(f'"{word}"' for word in words)
     else:
-        events = f"filrouge_events WHERE {where}"
+        wanted = " & ".join(f"'{word}:':*" for word in words)
+    where, args = narrowed(app_name=app_name, user_id=user_id)
     query = (
         "SELECT hit.id, app_name, user_id, session_id, title, marks,"
         " (SELECT body FROM filrouge_events WHERE id = hit.id) AS body"
-        f" FROM (SELECT id FROM {events} AND id < ? AND {has} ORDER BY id DESC LIMIT {limit + 1:d})"
-        f" AS hit CROSS JOIN filrouge_sessions WHERE sid = hit.id >> {SEQ_BITS}"
-        " ORDER BY hit.id DESC"
+        f" FROM ({_MATCHING[db.dialect]}) AS hit CROSS JOIN filrouge_sessions"
+        f" WHERE sid = hit.id >> {SEQ_BITS} AND hit.id < ? AND {where}"
+        f" ORDER BY hit.id DESC LIMIT {limit + 1:d}"
     )
     before = int(cursor or _PAST_THE_END)
     live: list[Row] = []
     while len(live) <= limit:
-        rows = await db.fetch(query, *args, before, *(f" {word} " for word in words))
+        rows = await db.fetch(query, wanted, before, *args)
         live += [row for row in rows if _is_live_message(row, words)]
         if len(rows) <= limit:
             break

@@ -12,8 +12,14 @@ from filrouge.store.database import Database
 READER_WAIT_SECONDS = 10
 
 
-def _merge_text_indexes(db: Connection) -> None:
-    """An application's FTS5 table deletes a word by writing it once more, until it is merged."""
+def _rebuild_search(db: Connection) -> None:
+    """FTS5 deletes a word by writing it once more, with a mark."""
+    db.execute("INSERT INTO filrouge_search (filrouge_search) VALUES ('delete-all')")
+    db.execute(
+        "INSERT INTO filrouge_search (rowid, words)"
+        " SELECT id, words FROM filrouge_events WHERE words IS NOT NULL"
+    )
+    # An application's own index has no source that we know of, but merging it drops the marks.
     query = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts%'"
     for (table,) in db.execute(query).fetchall():
         db.execute(f'INSERT INTO "{table}" ("{table}") VALUES (\'optimize\')')
@@ -33,7 +39,7 @@ async def scrub(db: Database) -> None:
     if not isinstance(db, SqliteDatabase):
         return
     try:
-        await db.on_writer(_merge_text_indexes, "durable")
+        await db.on_writer(_rebuild_search, "durable")
         await db.on_writer(_rewrite)
     except StoreUnavailable as error:
         raise _unfinished(str(error)) from None

@@ -1,7 +1,4 @@
--- A commit no longer indexes its events: recall does, when it needs them.
-DROP TRIGGER filrouge_search_add;
-DROP TRIGGER filrouge_search_remove;
-DROP TABLE filrouge_search;
+-- Recall has an index of its own, for each user. filrouge_search stays, for `sessions search`.
 
 -- What `add_memory` stored. To the tables below, a note is a conversation of one event, whose
 -- sid is minus the note's number.
