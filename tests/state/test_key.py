@@ -91,3 +91,19 @@ async def test_what_is_set_reads_back_or_is_refused(filrouge_store):
     conv = talk(agent(tools=[put, get]), filrouge_store)
     await conv.call("put")
     assert results(await conv.call("get")) == [{"same": True}]
+
+
+@pytest.mark.parametrize("hook", ["before_agent", "after_model", "after_tool", "after_agent"])
+async def test_a_callback_deletes_a_key(store, hook):
+    def delete(**arguments):
+        context = arguments.get("callback_context") or arguments["tool_context"]
+        for name in "gone", "user:gone", "never_set":
+            Key(name, int, default=0).delete(context)
+
+    def look():
+        return {}
+
+    root = agent(call("look"), tools=[look], **{f"{hook}_callback": delete})
+    conv = talk(root, store, state={"gone": 1, "user:gone": 2, "kept": 3})
+    await conv.turn("Go")
+    assert await conv.state() == {"kept": 3}

@@ -159,6 +159,10 @@ def _sole_tool(event: Event) -> str | None:
     return _printable(responses[0].name or "") if len(responses) == 1 else None
 
 
+def _is_json(given: object, stored: object) -> bool:
+    return type(given) in (dict, list) and given == stored
+
+
 def _show_in_session(session: StoredSession, item: _Prepared) -> None:
     cursor, event = session.cursor, item.event
     given: dict[str, Any] = event.actions.state_delta
@@ -167,8 +171,7 @@ def _show_in_session(session: StoredSession, item: _Prepared) -> None:
         # Keep the writer's own object, as ADK does: it may go on to change it in place.
         is_current = text is not None and cursor.keys.get(key, ABSENT).text == text
         value = item.shown.actions.state_delta[key]
-        is_json = type(given[key]) in (dict, list) and given[key] == value
-        if is_current and (_in_turn(session) or is_json):
+        if is_current and (_in_turn(session) or _is_json(given[key], value)):
             dict.__setitem__(session.state, key, given[key])
         else:
             cursor.restore(session.state, key)
