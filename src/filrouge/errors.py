@@ -21,7 +21,9 @@ filrouge raises ADK's.
 
 from typing import Literal
 
-ModelFailure = Literal["outage", "rate_limit", "timeout", "empty", "cut_short", "refused"]
+ModelFailure = Literal[
+    "outage", "rate_limit", "timeout", "empty", "cut_short", "refused", "malformed"
+]
 
 
 class FilrougeError(Exception):
@@ -91,8 +93,8 @@ class StoreUnavailable(FilrougeError):
 class ModelUnavailable(FilrougeError):
     """The model is not configured, refused the request or did not answer.
 
-    `reason` tells a reply that was `empty`, `cut_short` before its first word or `refused` for
-    safety from a `rate_limit`, a `timeout`, and any other `outage`.
+    `reason` tells a reply that was `empty`, `cut_short` before its first word, `refused` for
+    safety or a `malformed` tool call from a `rate_limit`, a `timeout`, and any other `outage`.
     """
 
     def __init__(self, *args: object, reason: ModelFailure = "outage") -> None:

@@ -4,13 +4,17 @@ import asyncio
 
 import pytest
 from google.adk.agents import SequentialAgent
+from google.adk.apps import App
 from google.adk.models import LlmResponse
+from google.adk.plugins import ReflectAndRetryModelPlugin
 from google.genai import types
 
 from filrouge import ModelUnavailable, TurnTimeout
 from filrouge.conversation.deadline import seconds_left
 from filrouge.testing import call
 from tests.support.agents import agent, talk
+
+MALFORMED = "MALFORMED_FUNCTION_CALL"
 
 
 def reply(text, finish, **fields):
@@ -44,6 +48,8 @@ async def test_a_turn_says_whether_its_answer_is_whole(finish, told):
         (reply(None, "SAFETY"), "refused"),
         (reply(None, None, error_code="PROHIBITED_CONTENT"), "refused"),
         (reply(None, None, error_code="UNAVAILABLE"), "outage"),
+        (reply(None, MALFORMED), "malformed"),
+        (reply(None, None, error_code="UNEXPECTED_TOOL_CALL"), "malformed"),
     ],
 )
 async def test_a_reply_with_no_answer_names_its_reason(response, reason, streamed):
@@ -52,6 +58,13 @@ async def test_a_reply_with_no_answer_names_its_reason(response, reason, streame
         await send(conv, streamed)
     assert raised.value.reason == reason
     assert (await send(conv, streamed)).response_text == "ok"
+
+
+async def test_adks_plugin_has_the_model_mend_a_malformed_call():
+    root = agent(reply(None, MALFORMED, error_code=MALFORMED), "Mended")
+    app = App(name="app", root_agent=root, plugins=[ReflectAndRetryModelPlugin()])
+    turn = await talk(app, None).turn("Hello")
+    assert (turn.response_text, turn.finish_reason) == ("Mended", "complete")
 
 
 async def test_a_callback_may_answer_in_place_of_an_empty_reply():

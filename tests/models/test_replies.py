@@ -123,6 +123,12 @@ async def test_reasoning_is_counted_once(server, stream, spec):
         ({"a": 1}, {"a": 1}),
         ('"{\\"a\\": 1}"', {"a": 1}),
         ('{"a": "two\nlines"}', {"a": "two\nlines"}),
+        ("{'a': True, 'b': (None,),}", {"a": True, "b": [None]}),
+        ('{a: "x, b: y", été: {c: null}}', {"a": "x, b: y", "été": {"c": None}}),
+        ("{a: 'it', b: False}", {"a": "it", "b": False}),
+        ("{'a': {1}}", None),
+        ("{a: Lyon}", None),
+        ('{"a": 1}{"a": 2}', None),
         ('{"a": ', None),
         ("[1]", None),
         ('"Lyon"', None),
@@ -135,6 +141,16 @@ async def test_a_tool_never_runs_on_arguments_that_cannot_be_read(server, stream
         assert (response.error_code, response.content) == ("MALFORMED_FUNCTION_CALL", None)
     else:
         assert response.content.parts[0].function_call.args == args
+
+
+@both
+async def test_a_malformed_call_leaves_the_text_and_the_other_calls(server, stream):
+    calls = [tool_call('{"a": 1}') | {"index": 0}, tool_call("[", "another-id") | {"index": 1}]
+    server.replies = [chat(stream, "tool_calls", content="On it.", tool_calls=calls)]
+    response = await ask(model_at(server, CHAT), stream=stream)
+    text, kept = response.content.parts
+    assert (text.text, kept.function_call.args) == ("On it.", {"a": 1})
+    assert response.error_code == "MALFORMED_FUNCTION_CALL"
 
 
 @both

@@ -23,7 +23,9 @@ _NO_ANSWER: dict[ModelFailure, str] = {
     "empty": "The model gave no answer: its reply was empty.",
     "cut_short": "The model gave no answer: it ran out of tokens before its first word.",
     "refused": "The model gave no answer: it refused, for safety.",
+    "malformed": "The model gave no answer: it wrote a tool call that cannot be run.",
 }
+_BAD_CALLS = {"MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"}
 
 
 def finish_reason_of(response: LlmResponse) -> FinishReason:
@@ -40,6 +42,8 @@ def _failure_of(response: LlmResponse) -> ModelUnavailable:
     reason: ModelFailure = "outage"
     if finish == "refused" or "MAX_TOKENS" in (response.finish_reason, response.error_code):
         reason = "refused" if finish == "refused" else "cut_short"
+    elif _BAD_CALLS & {response.finish_reason, response.error_code}:
+        reason = "malformed"
     elif response.finish_reason == "STOP":
         return ModelUnavailable(_NO_ANSWER["empty"], reason="empty")
     told = response.error_message or response.error_code or str(response.finish_reason)

@@ -1,7 +1,10 @@
 """What OpenAI's two protocols share: JSON text, files, tool calls, token counts and errors."""
 
+import ast
 import base64
+import contextlib
 import json
+import re
 import secrets
 from typing import Any
 
@@ -14,6 +17,10 @@ from filrouge.events.words import is_text_file
 from filrouge.models.history import KEPT
 
 Json = dict[str, Any]
+
+_STRING_OR_BARE_KEY = re.compile(
+    r""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?|(?<=[{,])\s*+([^\W\d]\w*+)(?=\s*:)""", re.DOTALL
+)
 
 
 class ErrorInReply(Exception):
@@ -77,13 +84,25 @@ def call_part(call_id: object, name: str, arguments: object, **keep: object) -> 
 
 
 def arguments_in(written: object) -> Json | None:
-    """None if the model wrote anything but a JSON object. Some encode it twice."""
+    """None if the model wrote anything but a whole object. Some encode it twice."""
     if isinstance(written, str):
         try:
             return arguments_in(json.loads(written.strip() or "{}", strict=False))
         except (ValueError, RecursionError):
-            return None
+            return _loose_object(written.strip())
     return written if isinstance(written, dict) else {} if written is None else None
+
+
+def _loose_object(written: str) -> Json | None:
+    """What ADK's `LiteLlm` also reads: an object with bare keys, or in Python's notation."""
+    if not (written.startswith("{") and written.endswith("}")):
+        return None
+    quoted = _STRING_OR_BARE_KEY.sub(lambda m: f'"{m[1]}"' if m[1] else m[0], written)
+    for read in json.loads, ast.literal_eval:
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            if isinstance(value := read(quoted), dict):
+                return dict(json.loads(json.dumps(value)))
+    return None
 
 
 def _metadata(keep: Json) -> Json | None:
@@ -106,25 +125,35 @@ def with_own_ids(parts: list[types.Part], history: list[types.Content]) -> None:
 def whole_reply(
     reply: Json, parts: list[types.Part], finish: FinishReason, refusal: str = ""
 ) -> LlmResponse:
-    """The last response to a request. No tool runs on a reply that is cut short or malformed."""
+    """The last response to a request. No tool runs on a reply that is cut short.
+
+    As in ADK's own models, a malformed call is left out and reported, and the rest is kept.
+    """
     problem = None
     if refusal or finish == FinishReason.SAFETY:
         finish, problem = FinishReason.SAFETY, refusal or "It was refused for safety."
     elif finish != FinishReason.STOP:
         problem = "It was cut short."
-    elif any(part.function_call and part.function_call.args is None for part in parts):
-        finish, problem = FinishReason.MALFORMED_FUNCTION_CALL, "Its tool call cannot be read."
-        parts = []
     if problem:
         parts = [part for part in parts if not part.function_call]
+    if is_malformed := any(map(_is_malformed, parts)):
+        finish, problem = FinishReason.MALFORMED_FUNCTION_CALL, "Its tool call cannot be read."
+        parts = [part for part in parts if not _is_malformed(part)]
+        if all(part.thought for part in parts):
+            parts = []
+    is_error = is_malformed or bool(problem and not parts)
     return LlmResponse(
         content=types.Content(role="model", parts=parts) if parts else None,
         finish_reason=finish,
-        error_code=finish.value if problem and not parts else None,
-        error_message=None if parts else problem,
+        error_code=finish.value if is_error else None,
+        error_message=problem if is_error else None,
         usage_metadata=_usage(reply),
         model_version=reply.get("model") or None,
     )
+
+
+def _is_malformed(part: types.Part) -> bool:
+    return part.function_call is not None and part.function_call.args is None
 
 
 def _usage(reply: Json) -> types.GenerateContentResponseUsageMetadata | None:

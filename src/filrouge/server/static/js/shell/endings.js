@@ -25,6 +25,10 @@ const MODEL_FAULTS = {
     "The model reached its length limit before its first word.",
     "Le modèle a atteint sa limite de longueur avant son premier mot.",
   ],
+  malformed: [
+    "The model asked for a tool in a way that cannot be read.",
+    "Le modèle a demandé un outil de façon illisible.",
+  ],
   too_long: [
     "This answer is cut short: the model reached its length limit.",
     "Cette réponse est tronquée : le modèle a atteint sa limite de longueur.",
