@@ -1,5 +1,6 @@
 """A faulty application of another package is reported, and the others carry on."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from filrouge import application
+from filrouge import Store, application
 from filrouge.cli import cli
 from filrouge.errors import ConfigurationError
 from filrouge.server.app import create_app
@@ -185,6 +186,22 @@ def test_an_erasure_without_an_application_is_not_called_a_success(install):
     run("tutor --demo 1 --user ada")
     done = run("user erase ada --yes")
     assert done.exit_code == 1 and "extra could not clean up" in done.stderr
+
+
+@pytest.mark.parametrize("source", ["fail()", "declare(on_delete=fail)"])
+def test_a_pruning_that_an_application_cannot_follow_is_not_called_a_success(install, source):
+    async def fill():
+        async with Store("a.db") as store:
+            for app in "extra", "other":
+                await store.create_session(app_name=app, user_id="ada")
+
+    install("extra", source)
+    asyncio.run(fill())
+    assert run("prune --older-than 0s --dry-run").exit_code == 0
+    assert run("prune --older-than 0s --app other --yes").exit_code == 0
+    done = run("prune --older-than 0s --yes")
+    assert done.exit_code == 1
+    assert "Deleted 1 conversation, but extra could not clean up" in done.stderr
 
 
 def test_a_package_with_unreadable_entry_points_is_named(install, tmp_path, caplog):
