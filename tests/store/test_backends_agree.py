@@ -24,6 +24,7 @@ from filrouge.store.database import (
 )
 from filrouge.store.large_values import add_large_values
 from filrouge.store.lazy_state import StoredKey
+from filrouge.store.queries.usage import USAGE_COUNTS
 from filrouge.store.service import engine_of
 from tests.support.agents import IDS, agent, event, talk
 
@@ -53,7 +54,7 @@ async def table(store, name):
     """Its rows, without what the clock and the spreading of an app's usage decide."""
     query = f"SELECT * FROM filrouge_{name}"
     if name == "usage":
-        sums = ", ".join(f"CAST(sum({c}) AS BIGINT) AS {c}" for c in ("calls", *Spend._fields[1:]))
+        sums = ", ".join(f"CAST(sum({c}) AS BIGINT) AS {c}" for c in USAGE_COUNTS)
         query = f"SELECT app_name, user_id, day, {sums} FROM filrouge_usage GROUP BY 1, 2, 3"
     if name == "leases":  # only the order of tickets matters
         place = "rank() OVER (PARTITION BY user_id, session_id, name ORDER BY ticket)"
@@ -92,7 +93,7 @@ async def a_change(rng, db, step):
         return change
     change.fences = {holder: mostly(leases[holder]) for holder in some(sorted(leases), 1)}
     change.release = list(change.fences)
-    change.usage = some([Spend(f"2026-01-0{day}", 1, 2, 3, step) for day in (1, 1, 2)])
+    change.usage = some([Spend(f"2026-01-0{day}", 1, 2, 3, step, 4) for day in (1, 1, 2)])
     if kind == "events":
         ids = {rng.randrange(step + 1) if rng.random() < 0.2 else step, -step}
         change.events = [NewEvent(f"e{n}", "{}", rng.choice([None, "tea 42"])) for n in ids]

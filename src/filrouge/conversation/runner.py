@@ -37,7 +37,7 @@ from filrouge.conversation.pending import Pending, pending_now
 from filrouge.conversation.redoing import EditInput, RegenerateInput, ResumeInput, last_ending
 from filrouge.conversation.routing import agent_for_speakers
 from filrouge.conversation.settings import Settings, guarded_app
-from filrouge.conversation.turn import Turn, Usage, total_usage
+from filrouge.conversation.turn import Turn, Usage
 from filrouge.conversation.unfinished import Ending
 from filrouge.errors import ConfigurationError, InvalidInput, TurnTimeout
 from filrouge.events.values import check_name
@@ -366,7 +366,7 @@ class ConversationRunner:
             log = await replace(self._live, seed=None).open()
         except SessionNotFoundError:
             return Usage()
-        return total_usage(await log.usage(), [turn.summary for turn in await log.turns()])
+        return Usage(**await log.usage())
 
     async def _between_turns(
         self, timeout_seconds: float | None

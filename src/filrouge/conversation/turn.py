@@ -126,15 +126,6 @@ class Summary:
         return cls(**fields)
 
 
-def total_usage(counts: dict[str, int], summaries: Sequence[str | None]) -> Usage:
-    """A conversation's `counts`, with the cached tokens, which only its turns' records have."""
-    total, own = Usage(**counts), Usage()
-    for summary in reversed(summaries):
-        if own.total_tokens < total.total_tokens:  # a fork did not pay for its first turns
-            own = sum((call.usage for call in Summary.parse(summary).model_calls), own)
-    return total + Usage(cached_tokens=own.cached_tokens)
-
-
 def _tool_calls(events: Sequence[Event], approved_args: dict[str, Any]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     places: dict[str | None, int] = {}  # some providers use one id again in the next reply

@@ -88,13 +88,14 @@ class NewEvent(NamedTuple):
 
 
 class Spend(NamedTuple):
-    """Tokens to add to the counts of a day."""
+    """Tokens to add to the counts of a conversation and, but for the cached ones, of a day."""
 
     day: str
     prompt_tokens: int
     completion_tokens: int
     total_tokens: int
     estimated_tokens: int
+    cached_tokens: int = 0
 
 
 class TurnRow(NamedTuple):

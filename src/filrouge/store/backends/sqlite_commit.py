@@ -247,7 +247,7 @@ _ADD_TOKENS = ", ".join(f"{kind}_tokens = {kind}_tokens + :{kind}" for kind in _
 
 def _count_usage(db: Connection, change: Change, sid: int) -> None:
     app, user, _ = change.address
-    for day, *tokens in change.usage:
+    for day, *tokens, cached in change.usage:
         values: dict[str, object] = {"app": app, "user": user, "day": day, "sid": sid}
         values.update(zip(_TOKEN_KINDS, tokens, strict=True))
         db.execute(
@@ -257,4 +257,8 @@ def _count_usage(db: Connection, change: Change, sid: int) -> None:
             f" ON CONFLICT DO UPDATE SET calls = calls + 1, {_ADD_TOKENS}",
             values,
         )
-        db.execute(f"UPDATE filrouge_sessions SET {_ADD_TOKENS} WHERE sid = :sid", values)
+        db.execute(
+            f"UPDATE filrouge_sessions SET {_ADD_TOKENS}, cached_tokens = cached_tokens + :cached"
+            " WHERE sid = :sid",
+            values | {"cached": cached},
+        )

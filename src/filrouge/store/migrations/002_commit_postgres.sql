@@ -37,7 +37,7 @@ DECLARE
     number BIGINT;
     who TEXT;
     written TEXT[] := '{}';
-    spent BIGINT[] := '{0,0,0,0}';
+    spent BIGINT[] := '{0,0,0,0,0}';
 BEGIN
     IF c ->> 'format' IS DISTINCT FROM '2' THEN
         RAISE read_only_sql_transaction USING MESSAGE =
@@ -249,7 +249,7 @@ BEGIN
 
         FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'usage'), 0) - 1 LOOP
             item := c -> 'usage' -> i;
-            FOR j IN 1 .. 4 LOOP
+            FOR j IN 1 .. 5 LOOP
                 spent[j] := spent[j] + (item ->> j)::bigint;
             END LOOP;
             -- The app's slot depends on the user alone and is locked first: no deadlock.
@@ -274,7 +274,8 @@ BEGIN
                 prompt_tokens = prompt_tokens + spent[1],
                 completion_tokens = completion_tokens + spent[2],
                 total_tokens = total_tokens + spent[3],
-                estimated_tokens = estimated_tokens + spent[4]
+                estimated_tokens = estimated_tokens + spent[4],
+                cached_tokens = cached_tokens + spent[5]
             WHERE sid = the_sid;
         END IF;
         FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'release'), 0) - 1 LOOP
