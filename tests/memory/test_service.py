@@ -36,7 +36,8 @@ async def test_adks_tools_work_with_no_service_given(store):
     turn, _ = await ask(store, "And what is my cat called?", None, root)
     (memory,) = turn.tool_calls[0].result["result"]["memories"]
     assert (memory["author"], memory["timestamp"]) == ("user", "2024-03-05T00:00:00+00:00")
-    assert "Tigrou" in (await ask(store, "My cat?", None, agent(tools=[preload_memory])))[1]
+    turn, prompt = await ask(store, "My cat?", None, agent(tools=[preload_memory]))
+    assert "Tigrou" in prompt and [each.session_id for each in turn.recalled] == ["old/1"]
     assert "PAST" not in (await ask(store, "My dog?", None, agent(tools=[preload_memory])))[1]
 
     await ask(store, "Go", None, agent(call("keep", text="Prefers oolong"), tools=[keep]))
@@ -44,6 +45,16 @@ async def test_adks_tools_work_with_no_service_given(store):
     for query in "oolong", "cat":
         await ask(store, "Go", None, agent(call("drop", query=query), tools=[drop]))
         assert await found(store, query) == []
+
+
+async def test_a_tool_that_searches_another_users_memory_shows_none_of_it_in_the_turn():
+    async def count():
+        return len(await found(store, "cat", user_id="bob"))
+
+    async with Store() as store:
+        await said(store, "old", "My cat is called Tigrou", user_id="bob")
+        turn, _ = await ask(store, "Go", None, agent(call("count"), tools=[count]))
+    assert (turn.tool_calls[0].result, turn.recalled) == ({"result": 1}, [])
 
 
 async def test_notes_are_replaced_exported_and_deleted_by_their_owner_alone(store):

@@ -15,7 +15,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from filrouge import editable
+from filrouge import Recall, editable
 from filrouge.apps.diligence.agent import build_app as build_diligence
 from filrouge.apps.diligence.researchers import RESEARCHERS, Fact, Findings
 from filrouge.server.served import ServedApp
@@ -124,6 +124,7 @@ def own_agents(model):
     notes = App(name="notes", root_agent=LlmAgent(name="notes", model=model, tools=tools))
     return [
         ServedApp("notes", notes, client_tools=("note",)),
+        ServedApp("diary", notes, recall=Recall(scope="user")),
         ServedApp("jobs", notes, client_answers=("result",)),
         ServedApp("hotel", App(name="hotel", root_agent=hotel)),
         ServedApp(

@@ -53,7 +53,11 @@ class ContextBuilder(adk.ModelWrappingPlugin):
         self._first_of_turn = len(window.events)
         self._passages: dict[object, list[Passage]] = {}
         self.left_out, self.shortened = window.left_out, 0
-        self.recalled: list[Quotation] = []
+        self._quoted: list[Quotation] = []
+
+    @property
+    def recalled(self) -> list[Quotation]:
+        return self._recaller.with_what_tools_found(self._quoted)
 
     @property
     def recall_warning(self) -> str | None:
@@ -122,7 +126,7 @@ class ContextBuilder(adk.ModelWrappingPlugin):
             if invocation.session is self._session:  # an `AgentTool` has a session of its own
                 self.left_out = self._window.left_out + fitted.left_out
                 self.shortened = len(fitted.hidden) - fitted.left_out
-                self.recalled = [each.quotation for each in oldest_first(passages)] or self.recalled
+                self._quoted = [each.quotation for each in oldest_first(passages)] or self._quoted
 
             request.contents = fitted.contents(recalled)
             attempt = request.model_copy(update={"contents": list(request.contents)})

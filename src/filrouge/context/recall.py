@@ -12,7 +12,7 @@ from filrouge.context.routine import outside_form, routine_words
 from filrouge.context.tokens import CONTENT_FRAME
 from filrouge.context.window import Window
 from filrouge.memory.query import Query, query_for
-from filrouge.memory.quoting import Candidate, Passage, choose, written_out
+from filrouge.memory.quoting import Candidate, Passage, Quotation, choose, written_out
 from filrouge.memory.ranking import Evidence, rank
 from filrouge.memory.recall import Recall
 from filrouge.memory.search import Found, Reach, Search
@@ -38,12 +38,18 @@ class Recaller:
         self._is_brief = recall is None
         reach = Reach(log.sid, max(window.searched_before, 1), self._recall.scope == "user")
         self.older = OlderEvents(log, reach, self._recall.tokens, self._recall.embedder)
-        self._turn = RunningTurn(log.store, Reach(log.sid, log.length + 1))
+        self._memory = UserMemory(log.store, *log.address[:2])
+        self._turn = RunningTurn(self._memory, Reach(log.sid, log.length + 1))
         running_turn.set(self._turn)
 
     @property
     def warning(self) -> str | None:
         return self._turn.warning
+
+    def with_what_tools_found(self, quotations: list[Quotation]) -> list[Quotation]:
+        """Each passage once, oldest first."""
+        places = {(q.session_id, q.event_id, q.start): q for q in [*quotations, *self._turn.found]}
+        return sorted(places.values(), key=lambda quotation: quotation.timestamp)
 
     async def _hidden_meaning(self, query: Query, hidden: HiddenContents) -> dict[int, float]:
         positions = self._window.positions
@@ -52,9 +58,7 @@ class Recaller:
             return {}
         log, evidence = self._log, Evidence()
         reach = Reach(log.sid, max(places.values()) + 1, crosses=False)
-        search = Search(
-            UserMemory(log.store, *log.address[:2]), query, reach, self._recall.embedder
-        )
+        search = Search(self._memory, query, reach, self._recall.embedder)
         self._turn.warning = await search.add_meaning(evidence) or self.warning
         ids = {id: Span(log.sid, place, place).ids[0] for id, place in places.items()}
         return {id: evidence.meaning[its] for id, its in ids.items() if its in evidence.meaning}
@@ -85,7 +89,7 @@ class Recaller:
         log, positions = self._log, self._window.positions
         if not any(each.message.id in positions for each in candidates.values()):
             return candidates
-        extent = await UserMemory(log.store, *log.address[:2]).extent(log.sid)
+        extent = await self._memory.extent(log.sid)
         deleted = {span.first for span in extent.unrecalled}
         return {i: c for i, c in candidates.items() if positions.get(c.message.id) not in deleted}
 

@@ -4,7 +4,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
@@ -33,8 +33,9 @@ _MESSAGE = "message/"  # the id of a stored message; its conversation and its ev
 class RunningTurn:
     """The turn whose agent is searching. Its own events are no memories yet."""
 
-    store: Store
+    memory: UserMemory
     reach: Reach
+    found: list[Quotation] = field(default_factory=list)
     warning: str | None = None
 
 
@@ -67,10 +68,12 @@ class MemoryService(BaseMemoryService):
         self, *, app_name: str, user_id: str, query: str
     ) -> SearchMemoryResponse:
         memory, turn = UserMemory(self._store, app_name, user_id), running_turn.get()
-        turn = turn if turn and turn.store is self._store else RunningTurn(self._store, Reach())
+        if not (turn and turn.memory.store is self._store and turn.memory.owner == memory.owner):
+            turn = RunningTurn(memory, Reach())
         found, warning = await recollect(
             memory, str(query), turn.reach, self._embedder, self._tokens
         )
+        turn.found += [quotation for _, quotation in found]
         turn.warning = warning or turn.warning
         return SearchMemoryResponse(memories=[_entry(*each) for each in found])
 

@@ -171,6 +171,7 @@ class Application(Shape):
     takes_messages: bool
     takes_files: bool
     has_view: bool
+    crosses_conversations: bool
     order: int
     client_tools: list[str]
     client_keys: list[str] | None = None

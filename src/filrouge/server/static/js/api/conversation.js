@@ -59,6 +59,11 @@ export class Conversation {
     return this.#transcript.hasEarlier;
   }
 
+  /** It grows each time that the server's view of the conversation is read. */
+  get syncs() {
+    return this.#syncs.shown;
+  }
+
   get canStop() {
     return this.#turn !== null;
   }
@@ -96,6 +101,18 @@ export class Conversation {
   async loadEarlier() {
     await this.#transcript.loadEarlier().catch(this.listener.failed);
     this.listener.changed();
+  }
+
+  async loadBackTo(eventId) {
+    const transcript = this.#transcript;
+    const isThere = () => transcript.stored.some(({ id }) => id === eventId);
+    while (!isThere() && transcript.hasEarlier && !this.#leaving.signal.aborted)
+      await transcript.loadEarlier();
+  }
+
+  /** A change that is no turn, in order with the user's other actions. */
+  act(job) {
+    return this.#run(job, { isTurn: false });
   }
 
   keyHistory(key, limit) {
@@ -197,7 +214,7 @@ export class Conversation {
       await this.#sync();
       return uploaded;
     };
-    return this.#run(job, { isTurn: false });
+    return this.act(job);
   }
 
   /** The turn may not have begun on the server yet, so this asks until it has. */

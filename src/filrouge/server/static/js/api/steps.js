@@ -102,3 +102,10 @@ export function withoutSuperseded(events, isRunning) {
   };
   return events.toReversed().filter(isKept).reverse();
 }
+
+/** Gives, for an event's id, the last of these steps' ids that is of that event or before it. */
+export function stepFinder(ids, events) {
+  const places = new Map(events.map(({ id }, place) => [id, place]));
+  const own = ids.map((id) => places.get(id) ?? places.get(String(id).replace(/-\w+$/, "")));
+  return (eventId) => ids[own.findLastIndex((place) => place <= places.get(eventId))];
+}

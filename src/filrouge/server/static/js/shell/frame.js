@@ -45,7 +45,7 @@ export function frame(me, actions) {
       const id = wantsLatest ? list.latestId() : route.id;
       if (id) showAddress(linkTo(app.name, id));
       list.select(id);
-      shown = workspace(me, app, id, list);
+      shown = workspace(me, app, id, list, route.at);
     } else shown = home(me, apps);
     redraw(stage, shown.node);
     if (moveFocus) focusTitle();

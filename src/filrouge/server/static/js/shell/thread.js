@@ -7,7 +7,7 @@
 //   captioned the entry before it stays in view
 //   message   the step of the message that it shows, which its author may edit
 
-import { stepsOf } from "../api/steps.js";
+import { stepFinder, stepsOf } from "../api/steps.js";
 import { h } from "../lib/dom.js";
 import { texts } from "../lib/language.js";
 import { button } from "../lib/widgets.js";
@@ -24,7 +24,7 @@ const t = texts({
   working: ["Working…", "En cours…"],
 });
 
-export function thread(conversation, view, reveal) {
+export function thread(conversation, view, reveal, recalled) {
   const list = h("ol.thread");
   const node = h("div.scroller", { role: "region", "aria-label": t("name"), tabindex: 0 }, list);
   const rewrites = conversation.app.hasModel && view.chats !== false && view.rewrites !== false;
@@ -43,7 +43,7 @@ export function thread(conversation, view, reveal) {
       hasEarlier
         ? { key: "earlier", minor: true, draw: earlier }
         : { key: "intro", ...view.intro() },
-      ...told,
+      ...recalled.among(told, events),
       !told.includes(unfinished) && unfinished,
       rewrites && anotherAnswerEntry(conversation, events),
       ...pending.map((request) => pendingEntry(conversation, request, view, reveal)),
@@ -106,5 +106,13 @@ export function thread(conversation, view, reveal) {
     next?.scrollIntoView({ block: "nearest" });
   }
 
-  return { node, update, focusLatest };
+  /** An event that has no entry of its own, such as a tool's result, has the one before it. */
+  function pointAt(eventId) {
+    const item = drawn.get(stepFinder([...drawn.keys()], conversation.events)(eventId))?.item;
+    item?.classList.add("quoted");
+    item?.focus({ preventScroll: true });
+    item?.scrollIntoView({ block: "center" });
+  }
+
+  return { node, update, focusLatest, pointAt };
 }

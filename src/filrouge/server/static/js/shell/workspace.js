@@ -10,6 +10,7 @@ import { dock } from "./dock.js";
 import { closeDrawer, closer, menuButton, openDrawer } from "./drawers.js";
 import { memoryPanel } from "./memory.js";
 import { clearProblem, showProblem } from "./notices.js";
+import { recall } from "./recall.js";
 import { linkTo, linkToNew, showAddress } from "./routes.js";
 import { thread } from "./thread.js";
 
@@ -37,7 +38,8 @@ function stopButton(conversation) {
   return { node, update: () => (node.hidden = !conversation.canStop) };
 }
 
-export function workspace(me, app, id, list) {
+/** `at` is the id of an event to open it on. */
+export function workspace(me, app, id, list, at) {
   const { symbol, title, purpose } = describe(app);
   document.title = `${title} · filrouge`;
   const header = h("header.top", menuButton(), h("h1", { tabindex: -1 }, title), h("p", purpose));
@@ -78,15 +80,19 @@ export function workspace(me, app, id, list) {
       line.focusLatest();
     };
     const view = viewOf(app)(conversation, reveal);
-    const [line, memory] = [thread(conversation, view, reveal), memoryPanel(conversation)];
+    const recalled = recall(conversation);
+    const line = thread(conversation, view, reveal, recalled);
+    const memory = memoryPanel(conversation);
+    if (recalled.control) memory.node.append(recalled.control);
     const controls = dock(conversation, view);
     const opening = [icon(view.panel ? symbol : "memory"), view.panelName ?? t("memory")];
     header.append(button(".opener", () => openDrawer(aside), opening));
     const stop = stopButton(conversation);
     main.append(line.node, stop.node, controls.node);
     redraw(aside, closer(), view.panel, memory.node);
-    parts = [view, controls, line, stop, memory];
+    parts = [view, controls, line, stop, memory, recalled];
     update();
+    if (at) line.pointAt(at);
     view.start?.();
   }
 
@@ -107,6 +113,7 @@ export function workspace(me, app, id, list) {
   async function open() {
     try {
       await conversation.open();
+      if (at) await conversation.loadBackTo(at);
     } catch (error) {
       if (closed) return;
       return error.code === "not_found" ? showGone() : showProblem(error, open);
