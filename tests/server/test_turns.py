@@ -154,7 +154,7 @@ async def test_toolsets_stay_open_until_the_server_stops(sqlite_url):
 
 
 async def test_a_slow_stream_is_kept_alive_and_out_of_caches(serve, monkeypatch):
-    monkeypatch.setattr("fastapi.routing._PING_INTERVAL", 0.01)
+    monkeypatch.setattr("filrouge.server.streaming.KEEP_ALIVE_SECONDS", 0.01)
     counter, talk = await counting(serve)
     counter.go.clear()
     async with talk.client.stream("POST", "/run_sse", json=talk.body("go")) as stream:

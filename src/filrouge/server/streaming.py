@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 from fastapi import Request, Response
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from google.adk.agents import RunConfig
 from google.adk.events import Event
-from starlette.responses import StreamingResponse
 
 from filrouge.conversation import ConversationRunner, Turn
 from filrouge.server.drafts import Emit
@@ -18,14 +18,15 @@ from filrouge.server.wire import Json, encode, event_json, turn_json
 
 EVENT_STREAM = "text/event-stream"
 KEEP_ALIVE_SECONDS = 15
-KEEP_ALIVE = b": ping\n\n"
 OR_A_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {EVENT_STREAM: {}}}}
+# JSON leaves these raw, and some clients and versions of FastAPI end a `data:` line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 Work = Callable[[ConversationRunner, Emit | None], Awaitable[Turn]]
 
 
 def frame(data: object) -> bytes:
-    return b"data: " + encode(data) + b"\n\n"
+    return format_sse_event(data_str=encode(data).decode().translate(_LINE_BREAKS))
 
 
 def failure_frame(error: BaseException) -> bytes:
@@ -36,7 +37,8 @@ def failure_frame(error: BaseException) -> bytes:
 
 
 def event_stream(frames: AsyncIterator[bytes]) -> Response:
-    return StreamingResponse(frames, media_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+    """Returned by a route, not yielded: it may still refuse, or answer in JSON."""
+    return EventSourceResponse(frames, headers={"X-Accel-Buffering": "no"})
 
 
 def start(
@@ -76,7 +78,7 @@ def streamed(
             try:
                 sent = await asyncio.wait_for(waiting.get(), KEEP_ALIVE_SECONDS)
             except TimeoutError:
-                sent = KEEP_ALIVE
+                sent = KEEPALIVE_COMMENT
             if sent is None:
                 break
             yield sent

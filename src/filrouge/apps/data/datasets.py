@@ -125,7 +125,9 @@ async def tables_for(
     """
     words = set(re.findall(r"\w+", sql.lower()))
     listing = {"show", "tables"} <= words
-    tables, changed, notices = {}, {}, []
+    tables: dict[str, copies.Copy] = {}
+    changed: dict[str, Dataset] = {}
+    notices: list[str] = []
     for name, known in datasets.items():
         if known.table and (listing or known.table in words):
             try:

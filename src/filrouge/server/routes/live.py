@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 
 from fastapi import APIRouter, Response
+from fastapi.sse import KEEPALIVE_COMMENT
 from google.adk.events import Event
 from google.genai import types
 
@@ -14,7 +15,6 @@ from filrouge.server.resources import Conversation
 from filrouge.server.routes.common import SESSION, TheConversation
 from filrouge.server.streaming import (
     EVENT_STREAM,
-    KEEP_ALIVE,
     KEEP_ALIVE_SECONDS,
     event_stream,
     failure_frame,
@@ -55,7 +55,7 @@ async def _frames(conversation: Conversation, position: int) -> AsyncIterator[by
             async for event in _follow(conversation, position):
                 if event or time.monotonic() - last_sent > KEEP_ALIVE_SECONDS:
                     last_sent = time.monotonic()
-                    yield frame(event_json(event)) if event else KEEP_ALIVE
+                    yield frame(event_json(event)) if event else KEEPALIVE_COMMENT
     except Exception as error:
         yield failure_frame(error)
 
