@@ -99,7 +99,7 @@ def adks_private_names(tree):
 
 
 def test_adks_private_names_are_used_only_in_adk():
-    others = {"_exit", "_worksheet_path"}  # of os, and of openpyxl
+    others = {"_exit", "_get_running_loop", "_worksheet_path"}  # of os, asyncio and openpyxl
     assert [
         each for each in found_outside("adk", adks_private_names) if each[1] not in others
     ] == []

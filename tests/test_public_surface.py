@@ -109,8 +109,11 @@ def test_the_example_application_uses_only_names_of_the_api_page():
 
 
 def test_the_command_and_the_server_name_no_application():
-    names = re.compile(r"\b(tutor|shop|diligence|analyst|sanctions)|['\"/]data['\"/]", re.I)
-    files = [path for part in ("cli", "server") for path in (SOURCE / part).rglob("*")]
+    names = re.compile(
+        r"\b(tutor|shop|diligence|analyst|sanctions)|(?<!Data\":{)['\"/]data['\"/]", re.I
+    )
+    found = [path for part in ("cli", "server") for path in (SOURCE / part).rglob("*")]
+    files = [path for path in found if path.parent.name != "vendor"]
     texts = {p: p.read_text("utf-8") for p in files if p.suffix in (".py", ".js", ".css", ".html")}
     assert [path.name for path, text in texts.items() if names.search(text)] == []
 

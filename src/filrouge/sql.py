@@ -42,7 +42,7 @@ def _turn_of(given: Store | ReadonlyContext) -> contextlib.AbstractContextManage
     if not isinstance(given, Store):
         run = run_of(given.session)
         if isinstance(session := run.session if run else given.session, StoredSession):
-            return working_for(session.app_name, session.user_id, since=session.cursor.loaded)
+            return working_for(session.app_name, session.user_id, since=session.loaded_at)
     return contextlib.nullcontext()
 
 

@@ -111,7 +111,8 @@ async def test_an_imported_conversation_recalls_and_rewinds(adk_file, filrouge):
     async with Store(filrouge.db) as store:
         async with talk(store, "alice", "s", root=root, window_events=2) as conv:
             await conv.turn("What is my locker code?")
-            assert "4711" in root.model.prompt() and "Message 2" not in root.model.prompt()
+            window, _, recalled = root.model.prompt().partition("For context: earlier messages")
+            assert "4711" in recalled and "4711" not in window and "Message 2" not in window
             await conv.rewind("i3")
             own = {key: value for key, value in (await conv.state()).items() if ":" not in key}
         assert own == {"kept": [2**70, 0.1 + 0.2, None], "step": 2, "made2": True}

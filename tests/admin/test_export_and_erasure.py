@@ -14,6 +14,7 @@ from google.adk.events import Event
 from filrouge import InvalidInput, Store, StoreUnavailable
 from filrouge.apps.data.copies import user_folder
 from filrouge.server import tokens
+from filrouge.server.refusals import Refusal
 from filrouge.store.backends import sqlite_scrub
 from filrouge.store.service import engine_of
 from filrouge.testing import call
@@ -201,4 +202,5 @@ async def test_the_command_asks_then_removes_files_and_tokens(filrouge):
         assert not copy.exists() and await tokens.identify(store, secret)
         shown = await filrouge.run("user", "erase", "alice", "--app", "other", "--yes")
         assert "other: erased 1 conversation." in shown.stdout
-        assert await tokens.identify(store, secret) is None
+        with pytest.raises(Refusal, match="revoked"):
+            await tokens.identify(store, secret)

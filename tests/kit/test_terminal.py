@@ -32,7 +32,7 @@ def note(city: str, tool_context: ToolContext) -> dict:
 def pay(amount: int, tool_context: ToolContext) -> dict:
     """Pay."""
     tool_context.state["paid"] = amount
-    return {"paid": amount}
+    return {"paid": amount} | ({"in": city} if (city := tool_context.state.get("city")) else {})
 
 
 @editable("amount")

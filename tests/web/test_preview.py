@@ -46,9 +46,9 @@ async def test_each_file_is_corrected_alone_before_it_is_stored(visit):
     await expect(dialog.get_by_role("cell")).to_have_text(["a", "1.234"])
     await accept.click()
     first, second = me.region("Profile of first.csv"), me.region("Profile of second.csv")
-    await expect(first.get_by_role("row", name="weight")).to_contain_text("1,234")
+    await expect(first.get_by_role("row", name="weight").first).to_contain_text("1234")
     await expect(first.get_by_role("row", name="lot")).to_contain_text("text")
-    await expect(second.get_by_role("row", name="weight")).to_contain_text("1.234")
+    await expect(second.get_by_role("row", name="weight").first).to_contain_text("1.234")
     await expect(me.page.get_by_text("empty.csv was not imported.")).to_be_visible()
     await expect(me.page.get_by_text("That is too large: 200")).to_be_visible()
 
@@ -64,4 +64,4 @@ async def test_a_refusal_is_in_french_and_its_advice_works_on_a_phone(visit):
     await dialog.get_by_label("Première colonne sans en-tête").select_option(label="Oui")
     await expect(dialog.get_by_role("cell")).to_have_text(["A", "170", "65", "B", "182", "80"])
     await me.button("Importer ce fichier").click()
-    await expect(me.thread.get_by_role("row", name="taille")).to_contain_text("352")
+    await expect(me.thread.get_by_role("row", name="taille").first).to_contain_text("352")

@@ -96,6 +96,11 @@ class StoredSession(Session):
     def cursor(self) -> Cursor:
         return self.__pydantic_private__["_cursor"]  # type: ignore[index, no-any-return]
 
+    @property
+    def loaded_at(self) -> float:
+        """When it was read, by this machine's steady clock."""
+        return self.cursor.loaded
+
     def __copy__(self) -> "StoredSession":
         # A copy must go stale when the original moves on, as any other reader would.
         twin = super().__copy__()

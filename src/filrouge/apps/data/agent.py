@@ -7,13 +7,12 @@ from google.adk.agents.callback_context import CallbackContext
 from google.adk.apps import App
 from google.adk.models import BaseLlm, LlmRequest, LlmResponse
 from google.adk.tools import BaseTool, ToolContext
-from google.genai import types
 
-from filrouge import ModelUnavailable, StateGuard
-from filrouge.adk.requests import ModelWrappingPlugin
+from filrouge import StateGuard
 from filrouge.apps.data import prompting, replies
 from filrouge.apps.data.texts import TEXTS
 from filrouge.apps.data.tools import Analyst
+from filrouge.kit.requests import explain_failure
 from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
@@ -50,16 +49,6 @@ def build_data_agent(model: BaseLlm | None = None, *, lang: Language = "en") -> 
             for call in event.get_function_calls()
         )
         return {"error": TEXTS(analyst.lang(tool_context), "user_removes")} if by_model else None
-
-    def explain_failure(
-        callback_context: CallbackContext, llm_request: LlmRequest, error: Exception
-    ) -> LlmResponse | None:
-        """ADK's own commands would answer 500. A `ConversationRunner` raises the error."""
-        plugins = callback_context.get_invocation_context().plugin_manager.plugins
-        is_ours = any(isinstance(plugin, ModelWrappingPlugin) for plugin in plugins)
-        if isinstance(error, ModelUnavailable) and not is_ours:
-            return LlmResponse(content=types.ModelContent(str(error)))
-        return None
 
     return LlmAgent(
         name="analyst",

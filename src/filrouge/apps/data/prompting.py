@@ -12,10 +12,10 @@ from google.adk.agents.callback_context import CallbackContext
 from google.adk.models import LlmRequest
 from google.genai import types
 
-from filrouge.adk.requests import is_instruction, relayed_parts
 from filrouge.apps.data import replies
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
 from filrouge.apps.data.storage import ConversationRows
+from filrouge.kit.requests import is_instruction, offer_only, relayed_text, steady
 
 INSTRUCTION = """\
 You are a data analyst. Answer briefly.
@@ -29,24 +29,17 @@ _LANGUAGE = {"en": "Answer in English.", "fr": "Answer in French. Réponds en fr
 _COLUMNS_LISTED = 200
 _FEW_VALUES = 5
 _MOST_CALLS = 8
-# At its default temperature a small model strays. The large hosted ones want theirs left alone.
-_TEMPERATURE = 0.0
-_HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
-_IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")
 _OPENING = re.compile(r"\[filrouge\] (called tool )?`(dataset_profile|open_sheet)`")
 
 
 async def shape(context: CallbackContext, request: LlmRequest, lang: str) -> None:
-    config, known = request.config, DATASETS.get(context)
+    known = DATASETS.get(context)
     results = replies.results_of_turn(context)
-    if isinstance(config.system_instruction, str):
-        config.system_instruction = _IDENTITY.sub("", config.system_instruction)
-    if config.temperature is None and not _HOSTED.search(request.model or ""):
-        config.temperature = _TEMPERATURE
+    steady(request)
     offered = {"dataset_profile"}
     if any(dataset.table for dataset in known.values()):
         offered |= {"query", "plot"}
-    _offer(request, offered if len(results) < _MOST_CALLS else set())
+    offer_only(request, offered if len(results) < _MOST_CALLS else set())
     stored = ConversationRows.of(context)
     listed = [await _listed(stored, name, dataset) for name, dataset in known.items()]
     situation = "\n".join(["Datasets, the latest last:", *(listed or ["none"]), _LANGUAGE[lang]])
@@ -56,17 +49,9 @@ async def shape(context: CallbackContext, request: LlmRequest, lang: str) -> Non
             # In place, so that it is still known as the part that changes.
             content.parts = [types.Part(text=situation)]
             contents.append(content)
-        elif not _OPENING.match(((relayed_parts(content) or [types.Part()])[0].text) or ""):
+        elif not _OPENING.match(relayed_text(content)):
             contents.append(_shortened(content))
     request.contents = contents
-
-
-def _offer(request: LlmRequest, names: set[str]) -> None:
-    for tool in request.config.tools or ():
-        if isinstance(tool, types.Tool) and tool.function_declarations:
-            tool.function_declarations = [d for d in tool.function_declarations if d.name in names]
-    if not names:
-        request.config.tools = None
 
 
 async def _listed(stored: ConversationRows, name: str, dataset: Dataset) -> str:

@@ -1,13 +1,12 @@
 """`filrouge data`: a conversation about files, or the profile of one."""
 
 import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from filrouge.errors import InvalidInput
+from filrouge.apps.data.cli.options import read_options
 from filrouge.kit.options import (
     blocking,
     conversation_options,
@@ -16,8 +15,7 @@ from filrouge.kit.options import (
     print_json,
 )
 from filrouge.kit.progress import progress_bar
-from filrouge.kit.table_options import dry_run_option, pairs, table_options
-from filrouge.kit.tables import TableOptions
+from filrouge.kit.table_options import dry_run_option
 from filrouge.kit.texts import choose_language
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -30,60 +28,6 @@ class _ChatByDefault(click.Group):
         if not args or args[0] not in (*self.commands, *ctx.help_option_names):
             args = ["chat", *args]
         return super().parse_args(ctx, args)
-
-
-def _read_options(body: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the flags that override the reading, as one argument, `options`."""
-
-    @click.option(
-        "--format",
-        "file_format",
-        type=click.Choice(["csv", "xlsx", "parquet", "jsonl"]),
-        help="Default: detected. xlsx stands for any workbook.",
-    )
-    @click.option(
-        "--type",
-        "types",
-        multiple=True,
-        metavar="COLUMN=TYPE",
-        callback=pairs,
-        help="Read a column as text, number, date or boolean. Repeatable.",
-    )
-    @click.option(
-        "--missing",
-        multiple=True,
-        metavar="TEXT",
-        help="What marks a missing value, instead of NA, null and the like. Repeatable.",
-    )
-    @click.option("--keep-rows", is_flag=True, help="Keep empty, malformed, note and total rows.")
-    @click.option("--row-names", is_flag=True, help="The first column has no header of its own.")
-    @functools.wraps(body)
-    def gather(
-        table_options: TableOptions,
-        file_format: Any,
-        types: dict[str, str],
-        missing: tuple[str, ...],
-        keep_rows: bool,
-        row_names: bool,
-        **others: Any,
-    ) -> Any:
-        from filrouge.apps.data.reading import ReadOptions
-
-        options = ReadOptions(
-            table_options, file_format, types, missing or None, keep_rows, row_names
-        )
-        return body(options=options, **others)
-
-    return table_options(gather, columns=False)
-
-
-def typed_options(words: list[str]) -> Any:
-    """The `ReadOptions` that flags typed after /open stand for."""
-    parser = click.command(add_help_option=False)(_read_options(lambda options: options))
-    try:
-        return parser.main(words, "/open", standalone_mode=False)
-    except click.ClickException as error:
-        raise InvalidInput(error.format_message()) from None
 
 
 @click.group(cls=_ChatByDefault, subcommand_metavar="[FILE]... | COMMAND [ARGS]...")
@@ -105,7 +49,7 @@ def command() -> None:
 )
 @dry_run_option
 @conversation_options
-@_read_options
+@read_options
 @blocking
 async def chat(model: str | None, lang: str | None, dry_run: bool, **given: Any) -> None:
     """Open files in a conversation, or go back to one."""
@@ -137,7 +81,7 @@ async def _print_accounts(files: list[Path], options: Any, lang: str) -> None:
 @lang_option
 @click.option("--db", hidden=True, expose_value=False)  # a profile stores nothing
 @click.option("--dry-run", is_flag=True, hidden=True, expose_value=False)
-@_read_options
+@read_options
 @blocking
 async def profile(
     file: Path, html: Path | None, as_json: bool, lang: str | None, options: Any

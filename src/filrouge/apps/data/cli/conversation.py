@@ -13,7 +13,7 @@ from google.adk.models import BaseLlm
 from filrouge import ConversationRunner, InvalidInput, Store, Turn
 from filrouge.apps.data import ReadOptions, close_files, load_plot, open_file, report, saving
 from filrouge.apps.data.agent import build_app
-from filrouge.apps.data.cli import typed_options
+from filrouge.apps.data.cli.options import typed_options
 from filrouge.apps.data.cli.printing import print_notices, print_profile
 from filrouge.apps.data.datasets import DATASETS, Dataset, status
 from filrouge.apps.data.opening import rows_of

@@ -74,7 +74,7 @@ class Layout:
             described = list(_descriptions(body, self._figures))
             self.source.aside += [("description", record) for record in described]
             if options.table.header_row is None:
-                self._doubt_header(body[len(described) :])
+                self._doubt_header([r for r in body[len(described) :] if r.cells != header.cells])
 
     def _doubt_header(self, body: Sequence[Record]) -> None:
         """Words on top of every column of figures may be the real header."""
