@@ -8,8 +8,10 @@ The others are timed on one search, with that user alone in their store.
 
 import argparse
 import asyncio
+import itertools
 import logging
 import random
+import shutil
 import statistics
 import tempfile
 import time
@@ -55,30 +57,42 @@ async def _turn(store: Store, question: str, recall: Recall, user_id: str) -> fl
     return elapsed
 
 
-async def added(store: Store, questions: list[str], embedder: str | None) -> list[float]:
-    """Each turn's messages stay, so the next one pays for their index and their vectors."""
-    recall, times = Recall("user", TOKENS, embedder), []
-    await _turn(store, "What did I say about my first day?", recall, OWNER["user_id"])
-    for question in questions:
-        without = await _turn(store, question, Recall(tokens=0), "bystander")
-        times.append(await _turn(store, question, recall, OWNER["user_id"]) - without)
-    return times
-
-
-async def ours(name: str, url: str, said, questions: list[str], scale: float) -> None:
+async def fill(url: str, said, scale: float) -> None:
+    """The user, and a tenth of the others."""
     async with Store(url) as store:
         await crowd.add_user(store, crowd.MODEL_USER, said, crowd.OTHERS_MESSAGES)
         await crowd.index(store, crowd.MODEL_USER, "local")
         await crowd.add_user(store, OWNER["user_id"], said, int(MESSAGES * scale))
-        first = await _milliseconds(crowd.index(store, OWNER["user_id"], None))
-        print(f"| {name}, the first index of words | {first:,.0f} | |", flush=True)
+        start = time.process_time()
+        await crowd.index(store, OWNER["user_id"], None)
+        print(f"The first index of words took {time.process_time() - start:.0f} s of CPU.")
         await crowd.index(store, OWNER["user_id"], "local")
-        most = int(OTHER_USERS * scale)
-        for others in range(1, most // 10), range(most // 10, most):
-            await crowd.add_others(store, others)
-            for label, embedder in ("words", None), ("meaning", "local"):
-                times = await added(store, questions, embedder)
-                _report(f"{name}, {label}, {others.stop} other users", times)
+        await crowd.add_others(store, range(1, int(OTHER_USERS * scale) // 10))
+
+
+async def add_the_rest(url: str, scale: float) -> None:
+    most = int(OTHER_USERS * scale)
+    async with Store(url) as store:
+        await crowd.add_others(store, range(most // 10, most))
+
+
+async def ours(name: str, few: str, many: str, questions: list[str]) -> None:
+    """The stores take turns. Each turn's messages stay, so the next one pays to index them."""
+    user = OWNER["user_id"]
+    async with Store(few) as small, Store(many) as large:
+        stores = {"a tenth of the other users": small, "all the users": large}
+        for label, embedder in ("words", None), ("meaning", "local"):
+            recall, times = Recall("user", TOKENS, embedder), {size: [] for size in stores}
+            for store in stores.values():
+                await crowd.index(store, user, embedder)
+                await _turn(store, "What did I say about my first day?", recall, user)
+            for question, (size, store) in itertools.product(questions, stores.items()):
+                # Queries' vectors are remembered, so the two stores are not asked the same text.
+                text = question + " " * (store is large)
+                without = await _turn(store, text, Recall(tokens=0), "bystander")
+                times[size].append(await _turn(store, text, recall, user) - without)
+            for size in stores:
+                _report(f"{name}, {label}, {size}", times[size])
 
 
 async def adk(folder: str, said, questions: list[str], scale: float) -> None:
@@ -126,10 +140,16 @@ async def main() -> None:
     print("| | Median, ms | Ninth decile |")
     with tempfile.TemporaryDirectory() as folder:
         if "sqlite" in parts:
-            await ours("SQLite", f"{folder}/store.db", said, questions, options.scale)
+            await fill(few := f"{folder}/few.db", said, options.scale)
+            await add_the_rest(many := shutil.copy(few, f"{folder}/many.db"), options.scale)
+            await ours("SQLite", few, many, questions)
         if "postgres" in parts:
             with Postgres(fsync=True) as server:
-                await ours("PostgreSQL", server.new_database(), said, questions, options.scale)
+                await fill(few := server.new_database(), said, options.scale)
+                address, _, name = few.rpartition("/")
+                server.sql(f"CREATE DATABASE many TEMPLATE {name}")
+                await add_the_rest(many := f"{address}/many", options.scale)
+                await ours("PostgreSQL", few, many, questions)
         for rival in adk, langgraph:
             if rival.__name__ in parts:
                 await rival(folder, said, questions[:RIVALS_QUESTIONS], options.scale)

@@ -16,7 +16,7 @@ class PromptCache:
 
     def read(self, messages: list[str]) -> None:
         if not self._counts_recalled:
-            messages = [text for text in messages if not text.startswith("For context: older")]
+            messages = [text for text in messages if not text.startswith("For context:")]
         pairs = enumerate(zip(self._last, messages, strict=False))
         same = next((i for i, (old, new) in pairs if old != new), len(self._last))
         self.tokens += sum(map(len, messages)) / CHARACTERS_PER_TOKEN

@@ -8,8 +8,8 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from filrouge import Recall, Store
-from filrouge.memory import local_model, meaning
-from tests.memory.helpers import ask, found, rows, said, topics
+from filrouge.memory import local_model, meaning, vectors
+from tests.memory.helpers import OWNER, ask, found, rows, said, topics
 from tests.models.fixtures import blank_settings, server
 from tests.models.wire import Raw, Refusal
 from tests.support.agents import Gate, agent, talk, until
@@ -107,6 +107,28 @@ async def test_a_backlog_holds_up_no_commit_and_goes_on_after_a_stop(sqlite_url,
         assert (await found(store, QUESTION, slow))[0] == FACT
         await until(lambda: not store._engine.jobs)
     assert embedder.texts.count("Line 7") == 1
+
+
+async def test_a_running_conversation_is_embedded_before_another_asks():
+    async with Store() as store:
+        conv = talk(agent(respond="ok"), store, recall=by(topics))
+        for message in FACT, *(f"My shelf {n}" for n in range(4)):
+            await conv.turn(message)
+        await until(lambda: not store._engine.jobs)
+        (chunk,) = await rows(store, "vectors")
+    assert chunk["first_seq"] == 1 and chunk["last_seq"] >= 8
+
+
+async def test_vectors_stay_with_their_messages_as_matrices_come_and_go(monkeypatch):
+    monkeypatch.setattr(vectors, "_ROWS_A_MATRIX", 2)
+    texts = {"a": FACT, "b": "We took the Peugeot", "c": "We left Paris", "d": "A cat sleeps"}
+    async with Store() as store:
+        for name, text in texts.items():
+            await said(store, name, text)
+            assert FACT in await found(store, QUESTION, topics)
+        await store.delete_session(**OWNER, session_id="a")
+        for query, name in ("my pet", "d"), ("my car", "b"), ("my town", "c"):
+            assert await found(store, query, topics) == [texts[name]]
 
 
 def _openai(body):

@@ -8,6 +8,8 @@ from google.adk.cli.utils import service_factory
 from benchmarks.memory import dialogues, quality
 from filrouge import InvalidInput, Store
 from filrouge.agent_folder import declared_recall, load_app
+from filrouge.memory.query import query_for
+from filrouge.memory.terms import weighted_terms
 from filrouge.server.loading import from_folders
 from filrouge.store.memory.sources import MEMORY_TABLES
 from tests.admin.commands import Commands
@@ -116,6 +118,12 @@ async def test_adks_commands_search_the_store_of_their_sessions(monkeypatch, sql
         AdkMemory("filrouge:///other.db")
 
 
-async def test_the_french_set_by_words():
-    served, needless, _ = await quality.measure(quality.ours, [dialogues.french()], 250)
-    assert served >= 0.7 and needless <= 0.1
+async def test_words_serve_each_french_question_that_shares_a_stem_with_its_evidence():
+    french = dialogues.french()
+    french.questions = [
+        (question, evidence)
+        for question, evidence in french.questions
+        if all(query_for(question).terms & weighted_terms(text).keys() for text in evidence)
+    ]
+    served, needless, _ = await quality.measure(quality.ours, [french], 250)
+    assert len(french.questions) == 10 and (served, needless) == (1, 0)

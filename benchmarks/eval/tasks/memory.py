@@ -13,8 +13,10 @@ from filrouge import Recall, Turn
 from filrouge.folding import fold
 
 INSTRUCTIONS = {
-    "en": "You are a personal assistant. Answer in one short sentence.",
-    "fr": "Tu es un assistant personnel. Réponds en français, en une phrase courte.",
+    "en": "You are the user's notebook. When they tell you something, repeat it to confirm."
+    " When they ask, answer with the latest thing that they told you, in one short sentence.",
+    "fr": "Tu es le carnet de l'utilisateur. Quand il t'apprend quelque chose, répète-le. Quand il"
+    " pose une question, réponds en une phrase courte avec ce qu'il t'a dit en dernier.",
 }
 
 

@@ -25,6 +25,7 @@ WAIT_SECONDS = 15  # for the query's vector, and once for a backlog, which then 
 EMBEDDED_CHARACTERS = 1_000
 _TEXTS_A_CALL = 32
 _EVENTS_A_WRITE = 128
+_EVENTS_AHEAD = 8  # so many of the running conversation's are embedded before another asks
 _REMEMBERED_VECTORS = 256
 # In a small memory, these show how alike unrelated texts are for this embedder.
 _UNRELATED = (
@@ -96,7 +97,7 @@ class Meaning:
         peaks = [*sample.argmax(axis=1).tolist(), *sample.argmin(axis=1).tolist()]
         return f"{name} {hashlib.sha256(repr(peaks).encode()).hexdigest()[:8]}"
 
-    async def _backlog(self, vectors: VectorSet, unneeded: range) -> list[Span]:
+    async def _backlog(self, vectors: VectorSet) -> list[Span]:
         """The events with no vector, by chunk, and the latest sources first."""
         spans = []
         for sid, length in (await self._memory.source_lengths(self._only)).items():
@@ -104,8 +105,7 @@ class Meaning:
                 starts = range(1, length + 1, CHUNK_EVENTS)
                 ends = [(vectors.next_in_chunk(sid, s), s + CHUNK_EVENTS - 1) for s in starts]
                 spans += [Span(sid, first, min(last, length)) for first, last in ends]
-        spans = [span for span in spans if span.ids and span.ids[0] not in unneeded]
-        return sorted(spans, reverse=True)
+        return sorted((span for span in spans if span.ids), reverse=True)
 
     async def _store(self, name: str, vectors: VectorSet, spans: Sequence[Span]) -> None:
         bodies = await self._memory.bodies_in(spans)
@@ -143,44 +143,58 @@ class Meaning:
         """Embed every event that has no vector, and count them. What is done survives a crash."""
         name = await self.name()
         vectors = await vector_set(self._memory, name, self._only)
-        backlog = await self._backlog(vectors, range(0))
+        backlog = await self._backlog(vectors)
         await self._work_off(name, vectors, backlog, progress)
         return _count(backlog)
 
-    async def _catch_up_briefly(self, name: str, vectors: VectorSet, backlog: list[Span]) -> None:
+    def _job(self, name: str, vectors: VectorSet, backlog: list[Span]) -> asyncio.Task[None]:
+        """The task that embeds in the background: the one that is at work, or a new one."""
         jobs, key = self._memory.jobs, (self._memory.owner, name, self._only)
-        loop = asyncio.get_running_loop()
 
         def forget(job: asyncio.Task[None]) -> None:
-            jobs.pop(key, None)
+            if jobs.get(key) is job:
+                del jobs[key]
             if not job.cancelled():
                 job.exception()  # the next search tries again, and tells
 
-        if (job := jobs.get(key)) is None or job.get_loop().is_closed():
+        if (job := jobs.get(key)) is None or job.done() or job.get_loop().is_closed():
             work = self._work_off(name, vectors, backlog)
-            job = jobs[key] = loop.create_task(work, context=contextvars.Context())
+            job = jobs[key] = asyncio.create_task(work, context=contextvars.Context())
             job.add_done_callback(forget)
             _began[job] = time.monotonic()
-        if job.get_loop() is loop:
-            await asyncio.wait([job], timeout=max(_began[job] + WAIT_SECONDS - time.monotonic(), 0))
+        return job
+
+    async def _caught_up(self, name: str, unneeded: range) -> tuple[VectorSet, int]:
+        """The vectors after a short wait for those that lack, and how many events still wait."""
+        began = time.monotonic()
+        for may_wait in True, True, False:  # the job that is at work may not have all of them
+            vectors = await vector_set(self._memory, name, self._only)
+            backlog = await self._backlog(vectors)
+            needed = [span for span in backlog if span.ids[0] not in unneeded]
+            if not needed:
+                if self._only is None and _count(backlog) >= _EVENTS_AHEAD:
+                    self._job(name, vectors, backlog)
+                break
+            job = self._job(name, vectors, needed)
+            left = min(began, _began[job]) + WAIT_SECONDS - time.monotonic()
+            if not (may_wait and left > 0 and job.get_loop() is asyncio.get_running_loop()):
+                break
+            await asyncio.wait([job], timeout=left)
             if job.done() and not job.cancelled():
                 job.result()
+        return vectors, _count(needed)
 
     async def likeness(self, query: str, barred: set[int], unneeded: range, most: int) -> Likeness:
         """The ids `barred` and `unneeded` are never returned, and the latter need no vectors."""
         async with asyncio.timeout(WAIT_SECONDS):
             name = await self.name()
             (wanted,) = await self._embed_once((query,), are_queries=True)
-        vectors = await vector_set(self._memory, name, self._only)
-        if backlog := await self._backlog(vectors, unneeded):
-            await self._catch_up_briefly(name, vectors, backlog)
-            vectors = await vector_set(self._memory, name, self._only)
-            backlog = await self._backlog(vectors, unneeded) if self._memory.jobs else []
+        vectors, waiting = await self._caught_up(name, unneeded)
         unrelated = await self._embed_once(_UNRELATED) @ wanted
         ids = vectors.ids
         allowed = ((ids < unneeded.start) | (ids >= unneeded.stop)) & ~np.isin(ids, list(barred))
         cosines = await asyncio.to_thread(vectors.cosines, wanted)
-        return Likeness(*_closest(ids[allowed], cosines[allowed], unrelated, most), _count(backlog))
+        return Likeness(*_closest(ids[allowed], cosines[allowed], unrelated, most), waiting)
 
 
 def _count(spans: Sequence[Span]) -> int:

@@ -118,7 +118,9 @@ def _subject(words: Sequence[str], language: str | None) -> dict[str, list[str]]
 
 
 def _is_personal(words: Sequence[str], language: str | None) -> bool:
-    if language is None:  # nothing shows that it is not
+    if words and words[0] in vocabulary.ORDERS:
+        words = words[1:]
+    elif language is None:  # nothing shows that it is not
         return True
     asks_how = not {"how", "comment"}.isdisjoint(words)  # "How do I boil an egg?"
     signs = vocabulary.PERSONAL | (frozenset() if asks_how else vocabulary.FIRST_PERSON)

@@ -1,7 +1,10 @@
 """Orders messages by how likely they are to help, from what the index and the vectors say."""
 
+import functools
 import heapq
+import itertools
 import math
+import operator
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -13,10 +16,12 @@ from filrouge.store import SEQ_BITS
 _NEIGHBOURS = {-2: 0.25, -1: 0.4, 1: 0.6, 2: 0.3}  # an answer comes after the words that ask for it
 _CONVERSATION = 0.5
 _DATE = 0.3
-_MEANING, _LEAST_DEVIATION = 0.3, 1.0
-_SPEAKER = 2.0  # a factor
+_MEANING, _LEAST_DEVIATION = 0.5, 1.0
+_SPEAKER = 2.5  # a factor
 _WEAKEST = 0.12  # of the best score
 MOST_MATCHES = 300
+_ENOUGH_CONTENDERS = 1_000
+_UBIQUITOUS = 5_000, 0.1  # a word is so when more messages have it than both this and this share
 _LATEST_STATEMENTS = 2
 
 
@@ -33,6 +38,11 @@ class Evidence:
 
     def rarity(self, postings: Postings) -> float:
         return _rarity(len(postings), self.events)
+
+    def is_ubiquitous(self, postings: Postings) -> bool:
+        """Such a word adds to a message's score, but is not worth the time to go through."""
+        count, share = _UBIQUITOUS
+        return len(postings) > max(count, share * self.events)
 
 
 @dataclass
@@ -52,33 +62,54 @@ def _rarity(count: int, total: int) -> float:
 
 def _best(scores: dict[int, float], count: int) -> dict[int, float]:
     """Of equals, the latest in the store."""
-    pairs = heapq.nlargest(count, zip(scores.values(), scores, strict=True))
-    return {id: score for score, id in pairs}
+    least = min(heapq.nlargest(count, scores.values()), default=0)
+    pairs = sorted([(score, id) for id, score in scores.items() if score >= least], reverse=True)
+    return {id: score for score, id in pairs[:count]}
+
+
+def _contenders(evidence: Evidence) -> set[int]:
+    """Once many messages have a rarer word, it takes two of the common ones to compete."""
+    contenders: set[int] = set()
+    common = sorted(evidence.words.values(), key=len)
+    while common and len(contenders) < _ENOUGH_CONTENDERS:
+        contenders.update(common.pop(0))
+    seen: set[int] = set()
+    for rarer, postings in itertools.pairwise(common):
+        seen.update(() if evidence.is_ubiquitous(rarer) else rarer)
+        contenders |= postings.keys() & seen
+    return contenders
 
 
 def _word_scores(evidence: Evidence) -> tuple[dict[int, float], dict[int, float]]:
     """BM25, for each message and for each conversation."""
-    messages: dict[int, float] = defaultdict(float)
+    messages = dict.fromkeys(_contenders(evidence), 0.0)
     conversations: dict[int, float] = defaultdict(float)
     for postings in evidence.words.values():
         rarity = evidence.rarity(postings) / UNIT_WEIGHT
-        for id, posting in postings.items():
-            messages[id] += rarity * (posting & WEIGHT_MASK)
-        counts = Counter([id >> SEQ_BITS for id in postings])
+        for id in postings.keys() & messages.keys():
+            messages[id] += rarity * (postings[id] & WEIGHT_MASK)
+        if evidence.is_ubiquitous(postings):
+            continue
+        counts = Counter(map(operator.rshift, postings, itertools.repeat(SEQ_BITS)))
         rarity = _rarity(len(counts), evidence.conversations)
         for sid, count in counts.items():
             conversations[sid] += rarity * count / (count + 1.2)
     return messages, conversations
 
 
-def _pinned(evidence: Evidence, scores: dict[int, float], best: int) -> list[int]:
+def _pinned(evidence: Evidence, best: int) -> list[int]:
     """The latest statements on the best match's subject, and the first time that it came up.
 
     A fact's latest value may be told in other words than the question's, and its first telling
     comes before many questions about it.
     """
     shared = sorted((p for p in evidence.words.values() if best in p), key=len)
-    subjects = [set(shared[0]).intersection(*shared[1:]), *shared[:2]]
+    subjects = [
+        functools.reduce(lambda ids, p: p.keys() & ids, shared, set(shared[0])),
+        *shared[:2],
+    ]
+    others = (p for p in evidence.words.values() if p and best not in p)
+    other = min(others, key=len, default={})
     pinned = []
     for number, ids in enumerate(subjects):
         postings = shared[max(number - 1, 0)]
@@ -86,7 +117,9 @@ def _pinned(evidence: Evidence, scores: dict[int, float], best: int) -> list[int
         pinned += [id for _, id in heapq.nlargest(_LATEST_STATEMENTS - bool(number), statements)]
         if not number and statements:
             pinned.append(min(statements)[1])
-    return list(dict.fromkeys([*pinned[:1], best, *pinned]))
+    # The best match may have the wrong one of the query's words.
+    latest = heapq.nlargest(1, ((p, id) for id, p in other.items() if p & STATEMENT))
+    return list(dict.fromkeys([*pinned[:1], best, *pinned, *(id for _, id in latest)]))
 
 
 def rank(evidence: Evidence) -> Ranking:
@@ -96,7 +129,7 @@ def rank(evidence: Evidence) -> Ranking:
     pinned, coverage = [], 0.0
     if own:
         best = next(iter(own))
-        pinned = [] if evidence.dates else _pinned(evidence, by_words, best)
+        pinned = [] if evidence.dates else _pinned(evidence, best)
         rarities = [(evidence.rarity(p), best in p) for p in evidence.words.values()]
         coverage = sum(r for r, is_there in rarities if is_there) / sum(r for r, _ in rarities)
 

@@ -16,7 +16,7 @@ _TOKENS_A_CANDIDATE = 12  # some will be repeats, or too long for the room that 
 _LEAST_CANDIDATES, _MOST_CANDIDATES = 30, 2_000
 _LAST_MESSAGES = 40
 # How close in meaning the best message must be to a query that is personal, and to any other.
-_CLOSE_TO_PERSONAL, _CLOSE = 0.2, 0.33
+_CLOSE_TO_PERSONAL, _CLOSE = 0.15, 0.35
 _LEAST_COVERAGE = 0.6
 _FAILED = "Recall used words alone: the embedder failed"
 
@@ -65,6 +65,7 @@ class Search:
         self._memory, self._query, self._reach, self._embedder = memory, query, reach, embedder
         self._barred: set[int] = set()
         self._later = reach.own_later
+        self._is_asked = False
 
     def _is_visible(self, id: int) -> bool:
         return id not in self._barred and id not in self._later
@@ -117,29 +118,34 @@ class Search:
             warning = f"{_FAILED} ({cause or repr(error):.300})."
             logger.warning(warning)
             return warning
-        if near.closeness >= (_CLOSE_TO_PERSONAL if self._query.is_personal else _CLOSE):
+        if near.closeness >= (_CLOSE_TO_PERSONAL if self._is_personal(evidence) else _CLOSE):
             evidence.meaning = near.deviations
         if near.waiting:
             return f"Recall used words alone for {near.waiting:,} events that are being embedded."
         return None
 
-    def _is_relevant(self, evidence: Evidence, ranking: Ranking) -> bool:
-        """A general question that shares a word or two with something once said is not about it."""
+    def _is_personal(self, evidence: Evidence) -> bool:
+        """Whether someone asked, or the query is about the user, the past or a name they used."""
         query = self._query
         later_names = (name for name in query.names if split(query.text)[0] != name)
-        is_named = bool(evidence.speakers) or any(evidence.words[name] for name in later_names)
+        is_named = bool(evidence.speakers) or any(map(evidence.words.get, later_names))
+        return self._is_asked or query.is_personal or query.is_about_last_time or is_named
+
+    def _is_relevant(self, evidence: Evidence, ranking: Ranking) -> bool:
+        """A general question that shares a word or two with something once said is not about it."""
         is_close = bool(evidence.meaning) or ranking.coverage >= _LEAST_COVERAGE
-        return query.is_personal or query.is_about_last_time or is_named or is_close
+        return is_close or self._is_personal(evidence)
 
     async def find(self, tokens: int, *, is_asked: bool = True) -> Found:
         """Enough candidates to fill so many tokens. Unless someone asked, they must be relevant."""
+        self._is_asked = is_asked
         extent = await self._memory.extent(self._reach.only)
         others = [span for span in extent.kept_out if span.sid != self._reach.sid]
         self._barred = {id for span in [*extent.unrecalled, *others] for id in span.ids}
         evidence = await self._words(extent)
         warning = await self.add_meaning(evidence)
         ranking = rank(evidence)
-        if self._reach.crosses and not (is_asked or self._is_relevant(evidence, ranking)):
+        if self._reach.crosses and not self._is_relevant(evidence, ranking):
             own = Span(self._reach.sid or 0, 1, SEQ_MASK).ids
             for word, postings in evidence.words.items():
                 evidence.words[word] = {id: postings[id] for id in postings if id in own}

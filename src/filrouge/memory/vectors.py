@@ -1,8 +1,8 @@
-"""A user's stored vectors, as one matrix that this process keeps and checks at each search."""
+"""A user's stored vectors, as matrices that this process keeps and checks at each search."""
 
 import threading
 import weakref
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +15,7 @@ Ids = NDArray[np.int64]
 
 CHUNK_EVENTS = 256  # chunks start at fixed positions, so that two writers' never overlap
 MAX_CACHED_BYTES = 256 * 2**20
+_ROWS_A_MATRIX = 4_096
 _ROWS_A_BLOCK = 512  # as floats, they stay in the processor's cache
 
 
@@ -33,22 +34,45 @@ def packed(positions: Sequence[int], vectors: Sequence[Floats]) -> tuple[bytes, 
     return np.array(positions, "<i4").tobytes(), rows.tobytes()
 
 
-class VectorSet:
-    """Some chunks, by their numbers. It never changes."""
+class _Matrix:
+    """The vectors of some chunks, side by side. It never changes."""
 
     def __init__(self, chunks: dict[int, Chunk]) -> None:
-        self.chunks = chunks
-        self._by_start = {chunk.span[:2]: chunk for chunk in chunks.values()}
-        self.events: Counter[int] = Counter()  # how many are done, for each source
-        for (sid, first, last), _, _ in chunks.values():
-            self.events[sid] += last - first + 1
-        ordered = [self._by_start[start] for start in sorted(self._by_start)]
-        sids = np.array([chunk.span.sid for chunk in ordered], np.int64)
-        positions = np.frombuffer(b"".join(chunk.positions for chunk in ordered), "<i4")
-        counts = np.array([len(chunk.positions) // 4 for chunk in ordered], np.int64)
+        self.chunks, own = chunks, chunks.values()
+        sids = np.array([chunk.span.sid for chunk in own], np.int64)
+        positions = np.frombuffer(b"".join(chunk.positions for chunk in own), "<i4")
+        counts = np.array([len(chunk.positions) // 4 for chunk in own], np.int64)
         self.ids: Ids = (np.repeat(sids, counts) << SEQ_BITS) + positions
-        self._rows = b"".join(chunk.vectors for chunk in ordered)
-        self.size = 2 * len(self._rows) + 500 * len(chunks) + 2_000
+        self.rows = b"".join(chunk.vectors for chunk in own)
+
+
+class VectorSet:
+    """Some chunks, by their numbers, in matrices that a small change leaves mostly as they are."""
+
+    def __init__(self, matrices: Sequence[_Matrix] = ()) -> None:
+        self._matrices = matrices
+        self.chunks = {n: chunk for matrix in matrices for n, chunk in matrix.chunks.items()}
+        self._by_start = {chunk.span[:2]: chunk for chunk in self.chunks.values()}
+        self.events: dict[int, int] = {}  # how many are done, for each source
+        for (sid, first, last), _, _ in self.chunks.values():
+            self.events[sid] = self.events.get(sid, 0) + last - first + 1
+        self.ids: Ids = np.concatenate([np.empty(0, np.int64), *(each.ids for each in matrices)])
+        self.size = 2 * sum(len(each.rows) for each in matrices) + 500 * len(self.chunks) + 2_000
+
+    def changed(self, kept: set[int], new: dict[int, Chunk]) -> "VectorSet":
+        whole, loose = [], {}
+        for matrix in self._matrices:
+            if len(matrix.ids) >= _ROWS_A_MATRIX and matrix.chunks.keys() <= kept:
+                whole.append(matrix)
+            else:
+                loose |= {n: chunk for n, chunk in matrix.chunks.items() if n in kept}
+        some, rows = {}, 0
+        for number, chunk in (loose | new).items():
+            some[number] = chunk
+            if (rows := rows + len(chunk.positions) // 4) >= _ROWS_A_MATRIX:
+                whole.append(_Matrix(some))
+                some, rows = {}, 0
+        return VectorSet([*whole, _Matrix(some)])
 
     def next_in_chunk(self, sid: int, start: int) -> int:
         chunk = self._by_start.get((sid, start))
@@ -59,14 +83,16 @@ class VectorSet:
         return self._by_start.get((span.sid, span.first - (span.first - 1) % CHUNK_EVENTS))
 
     def cosines(self, query: Floats) -> Floats:
-        rows = np.frombuffer(self._rows, _row(len(query)))
-        products = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _ROWS_A_BLOCK):
-            block = slice(start, start + _ROWS_A_BLOCK)
-            # Not `@`, whose threads cost more than they save on so little.
-            products[block] = np.einsum("ij,j->i", rows["numbers"][block].astype(np.float32), query)
-        cosines: Floats = products * rows["scale"]
-        return cosines
+        """In the order of `ids`."""
+        cosines = [np.empty(0, np.float32)]
+        for matrix in self._matrices:
+            rows = np.frombuffer(matrix.rows, _row(len(query)))
+            for start in range(0, len(rows), _ROWS_A_BLOCK):
+                block = rows[start : start + _ROWS_A_BLOCK]
+                # Not `@`, whose threads cost more than they save on so little.
+                products = np.einsum("ij,j->i", block["numbers"].astype(np.float32), query)
+                cosines.append(products * block["scale"])
+        return np.concatenate(cosines)
 
 
 _cached: "weakref.WeakKeyDictionary[Store, OrderedDict[object, VectorSet]]"
@@ -80,10 +106,9 @@ async def vector_set(memory: UserMemory, embedder: str, only: int | None) -> Vec
     numbers = await memory.chunk_numbers(embedder, only)
     with _lock:
         sets = _cached.setdefault(memory.store, OrderedDict())
-        known = sets.get(key) or VectorSet({})
+        known = sets.get(key) or VectorSet()
     if known.chunks.keys() != numbers:
-        kept = {number: chunk for number, chunk in known.chunks.items() if number in numbers}
-        known = VectorSet(kept | await memory.chunks(numbers - kept.keys()))
+        known = known.changed(numbers, await memory.chunks(numbers - known.chunks.keys()))
     with _lock:
         sets[key] = known
         sets.move_to_end(key)

@@ -37,9 +37,10 @@ ASKING = _set(
 # As a message's first word, these say what to do, and not with what.
 ORDERS = _set(
     "calculate convert describe explain find fix give list show suggest summarise summarize"
-    " translate write"
+    " tell translate write"
     " calcule calculez convertis corrige décris donne donnez écris explique expliquez montre"
-    " montrez propose proposez résume résumez traduis traduisez trouve"
+    " montrez propose proposez raconte racontez résume résumez"
+    " traduis traduisez trouve"
 )
 FIRST_PERSON = _set("i we j je nous")
 # Signs that a message is about the user, or about what happened.
