@@ -29,6 +29,7 @@ def nested(depth):
 HALF, LOST = "Great \ud83d", "result_not_stored"
 RESULTS = [
     ({"title": HALF, "caf\udce9": 1}, {"title": "Great \ufffd", "caf\ufffd": 1}),
+    ({HALF: 1}, {"Great \ufffd": 1}),
     ({"review": Review(title=HALF)}, {"review": {"title": "Great \ufffd", "stars": 5}}),
     ({"tree": nested(150)}, {"tree": nested(150)}),
     ({"tree": nested(198)}, LOST),
@@ -63,6 +64,23 @@ async def test_the_turn_goes_on_and_the_model_is_told(db_url):
             assert (told(results(turn)[0]), turn.state_delta) == (expected, {"n": number})
             sent = root.model.requests[-1].contents[-1].parts[0].function_response
             assert told(sent.response) == expected
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"), [({(1, 2): 3}, {"1,2": 3}), ({"tree": nested(700)}, LOST)]
+)
+async def test_a_result_that_adk_itself_refuses_fails_only_its_turn(store, result, expected):
+    def look_up(tool_context: ToolContext):
+        tool_context.state["n"] = 1
+        return result
+
+    conv = talk(agent(call("look_up"), tools=[look_up]), store)
+    with pytest.raises((ValueError, RecursionError)):
+        await conv.turn("look")
+    assert (await conv.turn("there?")).response_text == "ok"
+    (answer,) = [r for event in await conv.history() for r in event.get_function_responses()]
+    assert told(answer.response) == expected
+    assert await conv.state() == {"n": 1}
 
 
 async def test_writes_that_are_too_large_for_one_event(store):

@@ -1,6 +1,6 @@
-"""A quicker way to make the copy of the history that ADK makes for each request.
+"""A quicker way to the copy of the history that ADK makes for each request, with the same result.
 
-ADK's goes through `model_copy`, and takes a seventh of a short turn. The result is the same.
+ADK goes through the events a dozen times, and copies with `model_copy`: a quarter of a short turn.
 """
 
 import contextlib
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from google.adk.events import Event
 from google.adk.flows.llm_flows.context import _contents
 from google.genai import types
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ M = TypeVar("M", bound=BaseModel)
 
 _is_ours: ContextVar[bool] = ContextVar("filrouge_quick_copies", default=False)
 _copy_as_adk_does = _contents._copy_content_for_request
+_get_as_adk_does = _contents._get_contents
 _put = object.__setattr__
 
 
@@ -48,7 +50,53 @@ def _copy_content(content: types.Content, *, strip_client_function_call_ids: boo
     return _copied(content, {"parts": parts})
 
 
+def _plain_dialogue(events: list[Event], agent_name: str) -> list[types.Content] | None:
+    """The events' contents, if ADK would neither drop, move nor reword any of them.
+
+    That is a user and one agent, whose calls are each answered by the next event.
+    """
+    contents: list[types.Content] = []
+    waiting: list[str | None] = []
+    for event in events:
+        content, actions, is_users = event.content, event.actions, event.author == "user"
+        if (
+            not (content and content.role and content.parts)
+            or (event.node_info.path if is_users else event.author != agent_name)
+            or event.branch
+            or event.isolation_scope is not None
+            or event.live_session_id
+            or actions.rewind_before_invocation_id
+            or actions.compaction
+        ):
+            return None
+        calls, answers, is_visible = [], [], False
+        for part in content.parts:
+            call, answer = part.function_call, part.function_response
+            if either := call or answer:
+                is_adks = (either.name or "").startswith("adk_")
+                if is_adks or is_users or not either.id or (call and answer):
+                    return None
+                (calls if call else answers).append(either.id)
+            is_visible = is_visible or bool(either or (part.text and not part.thought))
+        if not is_visible or answers != waiting or (calls and answers):
+            return None
+        waiting = [*calls]
+        contents.append(content)
+    return None if waiting else contents
+
+
+def _get_contents(
+    current_branch: str | None, events: list[Event], agent_name: str = "", **options: Any
+) -> list[types.Content]:
+    is_whole = options.get("isolation_scope") is None and not options.get("is_single_turn")
+    if _is_ours.get() and is_whole and (contents := _plain_dialogue(events, agent_name)):
+        strip = not options.get("preserve_function_call_ids")
+        return [_copy_content(each, strip_client_function_call_ids=strip) for each in contents]
+    return _get_as_adk_does(current_branch, events, agent_name, **options)
+
+
 _contents._copy_content_for_request = _copy_content
+_contents._get_contents = _get_contents
 
 
 @contextlib.contextmanager

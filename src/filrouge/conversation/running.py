@@ -9,6 +9,7 @@ from google.adk.agents import BaseAgent
 from google.adk.agents.run_config import StreamingMode
 from google.adk.events import Event
 from google.adk.sessions import Session
+from google.adk.telemetry import TelemetryConfig
 from google.adk.workflow import BaseNode
 from google.genai import types
 
@@ -87,6 +88,8 @@ async def run_agent(
     let_our_errors_through(runner.plugin_manager)
     if emit and "streaming_mode" not in config.model_fields_set:
         config = config.model_copy(update={"streaming_mode": StreamingMode.SSE})
+    if config.telemetry is None:  # or ADK reads the environment for a new one at each step
+        config = config.model_copy(update={"telemetry": TelemetryConfig()})
     events = runner.run_async(
         user_id=settings.address.user_id,
         session_id=settings.address.session_id,

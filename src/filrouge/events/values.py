@@ -189,6 +189,8 @@ def encode_event(event: Event, *, mend: bool = False) -> tuple[str, Event]:
     """
     try:
         try:
+            for answer in event.get_function_responses() if mend else ():
+                "".join(map(str, answer.response or ())).encode()  # pydantic would garble these
             return _body_of(event)
         except (ValueError, RecursionError):
             if not mend or event.author == "user" or not event.get_function_responses():

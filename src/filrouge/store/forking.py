@@ -31,10 +31,9 @@ _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 async def _last_entries(tx: Transaction, address: Address, position: int) -> list[Row]:
     return await whole_log(
         tx,
-        f"SELECT * FROM filrouge_key_log WHERE {_SCOPE} AND (key, version) IN"
-        f" (SELECT key, max(version) FROM filrouge_key_log WHERE {_SCOPE} AND seq < ?"
-        " GROUP BY key)",
-        *address,
+        # No join: PostgreSQL expects one row in a scope, and would compare each with every other.
+        "SELECT * FROM (SELECT *, max(version) OVER (PARTITION BY key) AS latest"
+        f" FROM filrouge_key_log WHERE {_SCOPE} AND seq < ?) AS entries WHERE version = latest",
         *address,
         position,
     )

@@ -8,7 +8,7 @@ from filrouge.store.session import Cursor, StoredSession
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 _KEYS = f"""
     SELECT 'key', key, version, value, written_by, 0, 0, 0, 0 FROM filrouge_keys
-    WHERE {_SCOPE} AND version > ?
+    WHERE {_SCOPE} AND version > 0 AND version > ?
 """
 # One statement, so that the position, the keys and the receipts are of one moment.
 _LOAD = f"""

@@ -23,7 +23,10 @@ _LINK_CHARACTERS = 250  # what a row of filrouge_values costs, beside its body
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 _FRESH_KEYS = " UNION ALL ".join(
-    [f"SELECT key, version, value, written_by FROM filrouge_keys WHERE {_SCOPE} AND version > ?"]
+    [
+        f"SELECT key, version, value, written_by FROM filrouge_keys WHERE {_SCOPE}"
+        " AND version > 0 AND version > ?"
+    ]
     * 3
 )
 

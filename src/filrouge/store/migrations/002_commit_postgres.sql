@@ -4,16 +4,17 @@ RETURNS json LANGUAGE plpgsql AS $$
 BEGIN
     RETURN (
         SELECT json_agg(json_build_array(
-            key, version, CASE WHEN key <> ALL (written) THEN value END, written_by))
+            key, version, CASE WHEN key NOT IN (SELECT unnest(written)) THEN value END,
+            written_by))
         FROM (
             SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = ''
-                AND session_id = '' AND version > (seen ->> 0)::bigint
+                AND session_id = '' AND version > 0 AND version > (seen ->> 0)::bigint
             UNION ALL
             SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr
-                AND session_id = '' AND version > (seen ->> 1)::bigint
+                AND session_id = '' AND version > 0 AND version > (seen ->> 1)::bigint
             UNION ALL
             SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr
-                AND session_id = ses AND version > (seen ->> 2)::bigint
+                AND session_id = ses AND version > 0 AND version > (seen ->> 2)::bigint
         ) AS fresh);
 END $$;
 
@@ -25,6 +26,7 @@ DECLARE
     app TEXT := c ->> 'app_name';
     usr TEXT := c ->> 'user_id';
     ses TEXT := c ->> 'session_id';
+    items JSONB;  -- `->` copies, so a long list is taken out once and not for each item
     item JSONB;
     clock DOUBLE PRECISION;
     s RECORD;
@@ -115,8 +117,9 @@ BEGIN
         END LOOP;
 
         -- Reads, writes and claimed names all start with [user, session, key].
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'reads'), 0) - 1 LOOP
-            item := c -> 'reads' -> i;
+        items := c -> 'reads';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            item := items -> i;
             SELECT version INTO number FROM filrouge_keys WHERE app_name = app
                 AND user_id = item ->> 0 AND session_id = item ->> 1 AND key = item ->> 2;
             IF coalesce(number, 0) <> (item ->> 3)::bigint THEN
@@ -126,8 +129,9 @@ BEGIN
             END IF;
         END LOOP;
 
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'writes'), 0) - 1 LOOP
-            item := c -> 'writes' -> i;
+        items := c -> 'writes';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            item := items -> i;
             PERFORM FROM filrouge_leases WHERE app_name = app
                 AND user_id = item ->> 0 AND session_id = item ->> 1 AND name = item ->> 2
             HAVING NOT bool_or(c -> 'holders' ? holder);
@@ -186,8 +190,9 @@ BEGIN
         END IF;
 
         -- [user, session, key, digest, text, base, patch, seq]
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'large'), 0) - 1 LOOP
-            item := c -> 'large' -> i;
+        items := c -> 'large';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            item := items -> i;
             SELECT v.number, chain, digest, kept_by,
                 weight + length(item ->> 6) + 250 AS weight INTO link
             FROM filrouge_values AS v WHERE app_name = app
@@ -207,8 +212,9 @@ BEGIN
                 coalesce((item ->> 7)::bigint, the_seq), logged);
         END LOOP;
 
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'writes'), 0) - 1 LOOP
-            item := c -> 'writes' -> i;
+        items := c -> 'writes';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            item := items -> i;
             written := written || (item ->> 2);
             CONTINUE WHEN item ->> 3 IS NOT DISTINCT FROM (
                 SELECT value FROM filrouge_keys WHERE app_name = app
@@ -225,8 +231,9 @@ BEGIN
                 coalesce('#' || (item ->> 7), item ->> 3));
         END LOOP;
 
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'events'), 0) - 1 LOOP
-            item := c -> 'events' -> i;
+        items := c -> 'events';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            item := items -> i;
             the_seq := the_seq + 1;
             INSERT INTO filrouge_events
             VALUES (the_sid << 28 | the_seq, app, usr, item ->> 0, item ->> 2, item ->> 1);
@@ -235,8 +242,9 @@ BEGIN
             INSERT INTO filrouge_receipts
             VALUES (the_sid, c -> 'receipt' ->> 0, app, usr, c -> 'receipt' ->> 1);
         END IF;
-        FOR i IN 0 .. coalesce(jsonb_array_length(c -> 'settled'), 0) - 1 LOOP
-            DELETE FROM filrouge_receipts WHERE sid = the_sid AND receipt_id = c -> 'settled' ->> i;
+        items := c -> 'settled';
+        FOR i IN 0 .. coalesce(jsonb_array_length(items), 0) - 1 LOOP
+            DELETE FROM filrouge_receipts WHERE sid = the_sid AND receipt_id = items ->> i;
         END LOOP;
         IF c ? 'turn' THEN
             item := c -> 'turn';

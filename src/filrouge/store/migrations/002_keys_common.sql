@@ -4,8 +4,10 @@ ALTER TABLE filrouge_keys RENAME COLUMN writer TO written_by;
 ALTER TABLE filrouge_key_log RENAME COLUMN by_user TO from_user;
 ALTER TABLE filrouge_key_log RENAME COLUMN by_session TO from_session;
 
--- A load and a commit ask for the keys that are newer than those that they know.
-CREATE INDEX filrouge_keys_newer ON filrouge_keys (app_name, user_id, session_id, version);
+-- A load and a commit ask for the keys that are newer than those that they know. The condition is
+-- always true. It keeps PostgreSQL from using this index to find one key, by reading its whole scope.
+CREATE INDEX filrouge_keys_newer ON filrouge_keys (app_name, user_id, session_id, version)
+WHERE version > 0;
 
 -- It changes when a process must forget the keys that it has cached.
 CREATE TABLE filrouge_epoch (number BIGINT NOT NULL);
