@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from filrouge import ConversationRunner, Store
-from filrouge.apps.tutor import bank
+from filrouge.apps.tutor import saving
 from filrouge.apps.tutor.agent import build_app
 from filrouge.apps.tutor.readers import read_questions
 
@@ -25,7 +25,7 @@ async def import_bank(store, folder, size):
     rows = (f"What follows {n}?,{n + 1},{n % 5 + 1},notion {n % 40}\n" for n in range(size))
     path.write_text("question,answer,level,notion\n" + "".join(rows))
     start = time.perf_counter()
-    await bank.add_file(store, path, read_questions(path).questions)
+    await saving.add_file(store, path, read_questions(path).questions)
     return time.perf_counter() - start
 
 

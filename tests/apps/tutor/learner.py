@@ -4,14 +4,14 @@ from datetime import timedelta
 from pathlib import Path
 
 from filrouge import ConversationRunner
-from filrouge.apps.tutor import bank, rules
+from filrouge.apps.tutor import bank, rules, saving
 from filrouge.apps.tutor.agent import build_app
 from filrouge.apps.tutor.grading import example_answer
 from filrouge.apps.tutor.readers.gift import read_gift
 
 
 async def add_gift(store, text, theme="quiz", file="quiz.gift", **options):
-    await bank.add_file(store, Path(file), read_gift(text).questions, theme, **options)
+    await saving.add_file(store, Path(file), read_gift(text).questions, theme, **options)
 
 
 def numbered(count):

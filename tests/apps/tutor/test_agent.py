@@ -323,3 +323,41 @@ async def test_a_question_that_the_model_draws_is_shown_unchanged_and_not_answer
         assert errors(turn) == [False, True]
         assert turn.tool_calls[0].result["code"] in turn.response_text
         assert (await ada.call("show_progress"))["themes"] == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "told"), [("Yes.", "means the same"), ("No", "does not mean"), ("No idea why", "")]
+)
+async def test_the_model_gives_its_view_of_a_long_answer_and_the_learner_decides(
+    memory, said, told
+):
+    await add_gift(memory, "Fire? {=Raise the alarm and leave by the stairs}")
+    model = ScriptedModel(said)
+    async with Learner(memory, theme="quiz", model=model) as ada:
+        await ada.say("start")
+        reply = await ada.say("Warn people, then take the stairs out")
+        assert "The answer: Raise" in reply and told in reply and ("model" in reply) == bool(told)
+        assert "Warn people" in str(model.requests[0].contents)
+        assert "yes or no" in await ada.say("bananas")
+        assert "Counted as known" in await ada.say("yes, I knew it")
+        assert "The answer: Raise" in await ada.say("show")
+        assert "Kept to review" in await ada.say("non")
+        progress = await ada.progress()
+        assert (progress["right"], progress["wrong"], progress["placed"]) == (1, 1, False)
+
+
+async def test_a_unit_in_a_message_is_graded_with_its_number(memory):
+    await add_gift(memory, "Town limit in km/h? {#50}")
+    async with Learner(memory, theme="quiz") as ada:
+        await ada.say("start")
+        assert (await ada.say("I think it's 50 km/h")).startswith("Right.")
+        assert (await ada.say("50 mph")).startswith("Wrong.")
+
+
+async def test_lessons_are_titled_by_theme_and_number_unless_the_learner_did(memory):
+    for messages in (["start"], ["start"], ["start", "SQL please"], ["start", "", "SQL please"]):
+        async with Learner(memory) as ada:
+            for message in messages:
+                await (ada.say(message) if message else ada.conv.rename("Mine"))
+            titles = [each.title for each in await ada.conv.conversations()]
+    assert titles == ["Mine", "SQL · Lesson 1", "Python · Lesson 2", "Python · Lesson 1"]

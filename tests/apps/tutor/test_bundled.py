@@ -75,7 +75,7 @@ def test_eight_questions_a_level_that_can_be_got_right_and_wrong(theme):
         assert len({answer.text for answer in question.answers}) == len(question.answers)
         for correct in (True, False):
             typed = example_answer(question, "ticket", correct)
-            assert grade(question, typed, "ticket", theme).correct is correct
+            assert grade(question, typed, "ticket").correct is correct
 
 
 @pytest.mark.parametrize("theme", ["python", "sql"])

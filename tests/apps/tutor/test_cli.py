@@ -74,10 +74,37 @@ def test_the_demo_and_the_progress_json(tutor):
 
 
 def test_slash_commands(tutor):
-    typed = "/theme\n/theme sql\n/level 5\n/level 1\n/answer 4\n/forget\nno idea\n/progress\n"
+    typed = (
+        "/theme\n/theme sql\n/level 5\n/level 1\n/skip\n/answer 999\n/forget\nno idea\n/progress\n"
+    )
     output = tutor("--user", "ada", typed=typed)
     assert "vocabulary" in output
-    assert "sql: level 1 of 5, 1 right, 1 wrong." in output
+    assert output.count("level 1 question") == 5
+    assert "sql: level 1 of 5, 0 right, 2 wrong." in output
+
+
+def test_a_language_that_was_asked_for_outlives_the_terminal(tutor):
+    tutor("--user", "ada", typed="en français\n")
+    assert "Qu'affiche ce code" in tutor("--user", "ada")
+    assert "What does this" in tutor("--user", "ada", "--lang", "en")
+    assert "What does this" in tutor("--user", "bo")
+
+
+def test_a_dry_run_shows_the_account_and_stores_nothing(tutor, tmp_path):
+    (tmp_path / "quiz.csv").write_text(
+        "Question,A,B,Correct,Author\nExit?,red,green,B,me\nNo?,x,y,E,\n"
+    )
+    output = tutor("import", "quiz.csv", "--dry-run", "--lang", "fr")
+    for told in (
+        "'B' → choix 2",
+        "non utilisées : 'Author'",
+        "'E' n’est pas l’un des choix",
+        "rien n’a",
+    ):
+        assert told in output
+    result = json.loads(tutor("import", "quiz.csv", "--dry-run", "--json"))
+    assert result["account"]["first_rows"]["rows"] == [["Exit?", "green", "red", ""]]
+    assert not (tmp_path / "tutor.db").exists()
 
 
 def test_options_before_the_subcommand_are_not_ignored(tutor):
@@ -91,7 +118,7 @@ def test_import_twice(tutor, tmp_path):
     (tmp_path / "Safety.gift").write_text("Exit? {=left}\n\nBroken {\n\nSmoke? {F}\n")
     for _ in range(2):
         result = json.loads(tutor("import", "Safety.gift", "--json"))
-        assert list(result) == ["imported", "skipped"]
+        assert (result["account"]["format"], result["account"]["rows"]) == ("gift", 2)
         assert (result["imported"], [each["line"] for each in result["skipped"]]) == (2, [3])
     themes = json.loads(tutor("themes", "--json"))["themes"]
     assert {"theme": "safety", "questions": 2, "by_level": [0, 0, 2, 0, 0]} in themes

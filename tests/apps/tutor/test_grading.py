@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from filrouge.apps.tutor.grading import Unreadable, example_answer, expected, grade
+from filrouge.apps.tutor.questions import Answer, Question
 from filrouge.apps.tutor.readers.gift import read_gift
-from filrouge.apps.tutor.spelling import compare
+from filrouge.apps.tutor.spelling import compare, compare_code
 
 MULTIPLE = "Primes? {~%50%two ~%50%three ~four ~%-100%six}"
 MATCHING = "Pair {=fr -> Paris =it -> Rome =es -> Madrid = -> Oslo}"
@@ -48,42 +49,146 @@ def labels(question, *texts):
         ("1 500", "1500", "same"),
         ("314", "3.14", "different"),
         ("6000", "06000", "different"),
-        ("[1,2]", "[1, 2]", "same"),
-        ("[12]", "[1, 2]", "different"),
-        ("len( x )", "len(x)", "same"),
-        ("lenn(x)", "len(x)", "different"),
-        ("Len(x)", "len(x)", "different"),
-        ("__int__", "__init__", "different"),
-        ("os.paht", "os.path", "different"),
-        ("x = = 1", "x == 1", "different"),
-        ("x==1", "x == 1", "same"),
-        ("x=-1", "x = -1", "same"),
-        ('d["k"]', "d['k']", "same"),
-        ("git comit -m", "git commit -m", "different"),
-        ("ValueEror", "ValueError", "different"),
-        ("select count(*) from t;", "SELECT COUNT(*) FROM t", "same"),
         ("C", "C++", "different"),
         ("△", "△", "same"),
         ("かき", "かぎ", "different"),
+        ("indentaton", "indentation", "misspelt"),
+        ("ph", "pH", "misspelt"),
+        ("kwh", "kWh", "misspelt"),
+        ("iphone", "iPhone", "misspelt"),
+        *((typed, "a<sup>2</sup>", "same") for typed in ("a²", "a^2", "a**2")),
+        ("a²", "a^2", "same"),
+        ("a2", "a²", "different"),
+        ("102", "10²", "different"),
+        ("m2", "m²", "same"),
+        ("H2O", "H<sub>2</sub>O", "same"),
+        ("Ca2+", "Ca²⁺", "same"),
+        ("XIXe siècle", "XIX<sup>e</sup> siècle", "same"),
+        ("a^2+b^2", "a² + b²", "misspelt"),
+        ("a-b", "a+b", "different"),
+        ("ab", "a-b", "different"),
+        ("a+b*c", "(a+b)*c", "different"),
+        ("[1, 2]", "(1, 2)", "different"),
+        ("x>1", "x<1", "different"),
+        ("tshirt", "T-shirt", "misspelt"),
+        ("1914 1918", "1914-1918", "misspelt"),
+        ("covid 19", "Covid-19", "misspelt"),
+        ("Joint Photographic Expert Group", "Joint Photographic Experts Group", "misspelt"),
     ],
 )
-def test_words_are_forgiven_and_code_and_numbers_are_not(typed, answer, likeness):
+def test_words_are_forgiven_and_numbers_are_not(typed, answer, likeness):
     assert compare(typed, answer) == likeness
 
 
 @pytest.mark.parametrize(
-    ("typed", "answer", "likeness"),
+    ("answer", "allowed", "refused"),
     [
-        ("lamda", "lambda", "different"),
-        ("apend", "append", "different"),
-        ("3", "3.0", "different"),
-        ("group by", "GROUP BY", "same"),
-        ("distinkt", "DISTINCT", "different"),
-        ("indentaton", "indentation", "misspelt"),
+        ("ami(e)", "ami|amie|un ami", "amies|e"),
+        ("un(e) étudiant(e)(s)", "une étudiante|un étudiant|étudiantes", "étude"),
+        ("acteur(trice)", "acteur|actrice", "trice"),
+        ("heureux/se", "heureux|heureuse", "se"),
+        ("blanc(he)", "blanc|blanche", "he"),
+        ("city(ies)", "city|cities", "ies"),
+        ("A minor", "", "minor"),
+        ("employé·e", "employé|employée", "e"),
+        ("colo(u)r", "color|colour", "col"),
+        ("(se) laver", "laver|se laver", "se"),
+        ("to run", "run", "to|the run"),
+        ("le chien", "chien|un chien", "la chien|le"),
+        ("l'école", "école|une école", "les école"),
+        ("cheval", "le cheval|un cheval", "le"),
+        ("der Hund", "Hund|ein Hund", "die Hund"),
+        ("Los Angeles", "", "Angeles"),
+        ("small/little", "small|little", "big"),
+        ("to leave / to go out", "leave|go out|to leave", "go"),
+        ("he/she is", "he is|she is", "he"),
+        ("bank (river)", "bank", "river"),
+        ("TCP/IP", "", "TCP|IP"),
+        ("km/h", "", "km|h"),
+        ("mg/dl", "", "mg|dl"),
+        ("1/2", "", "1|2"),
+        ("sin(x)", "", "sin"),
     ],
 )
-def test_a_keyword_is_code_in_a_question_about_code(typed, answer, likeness):
-    assert compare(typed, answer, "In Python or SQL, what…") == likeness
+def test_the_forms_that_an_answer_allows(answer, allowed, refused):
+    verdicts = dict.fromkeys(filter(None, allowed.split("|")), "variant")
+    verdicts |= dict.fromkeys(refused.split("|"), "different")
+    assert {typed: compare(typed, answer) for typed in verdicts} == verdicts
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "other"),
+    [
+        ("house", "mouse", "a house"),
+        ("le poison", "le poisson", "poison"),
+        ("ecrire", "écrite", "écrire"),
+        ("ou", "où", "ou"),
+        ("MW", "mW", "MW"),
+    ],
+)
+def test_another_answer_of_the_bank_is_no_typo(typed, answer, other):
+    assert compare(typed, answer) == "misspelt"
+    assert compare(typed, answer, others=[other]) == "different"
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "is_same"),
+    [
+        ("[1,2]", "[1, 2]", True),
+        ("[12]", "[1, 2]", False),
+        ("len( x )", "len(x)", True),
+        ("lenn(x)", "len(x)", False),
+        ("Len(x)", "len(x)", False),
+        ("len", "len(s)", False),
+        ("__int__", "__init__", False),
+        ("os.paht", "os.path", False),
+        ("x = = 1", "x == 1", False),
+        ("x==1", "x == 1", True),
+        ("x=-1", "x = -1", True),
+        ('d["k"]', "d['k']", True),
+        ("git comit -m", "git commit -m", False),
+        ("ValueEror", "ValueError", False),
+        ("select count(*) from t;", "SELECT COUNT(*) FROM t", True),
+        ("lamda", "lambda", False),
+        ("3", "3.0", False),
+        ("group by", "GROUP BY", True),
+        ("distinkt", "DISTINCT", False),
+    ],
+)
+def test_code_is_not_forgiven(typed, answer, is_same):
+    assert compare_code(typed, answer) == ("same" if is_same else "different")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "right", "wrong"),
+    [
+        ("Town limit, in km/h?", "50", "50 km/h|50km/h|50 kph", "50 mph|60 km/h|50 or 60|50 km"),
+        ("Vitesse (km/h) ?", "50", "50 kilomètres par heure", "50 m/s"),
+        ("Convert 5 km to m.", "5000", "5 000 m|5000 metres", "5000 km"),
+        ("How many legs has a spider?", "8", "8 legs", "8 million|8 eyes"),
+        ("Water boils at, in °C?", "100", "100°C|100 degrees", "100 °F"),
+        ("Price in euros?", "2.5", "2,50 €|€2.5", "$2.5"),
+        ("Degrees in a triangle?", "180", "180°", "180 apples"),
+        ("Limit in km/h?", "50 km/h", "50|50 kph", "50 mph|5 km/h"),
+        ("Town limit?", "50 km/h", "50km/h", "50"),
+        ("Power in watts?", "5 W", "5 watts", "5 kW"),
+    ],
+)
+def test_a_number_may_have_the_unit_that_is_asked_for(prompt, answer, right, wrong):
+    questions = [Question(kind="short", prompt=prompt, answers=(Answer(text=answer),))]
+    if answer[-1].isdigit():
+        questions.append(gift(f"{prompt} {{#{answer}}}"))
+    verdicts = dict.fromkeys(right.split("|"), True) | dict.fromkeys(wrong.split("|"), False)
+    for question in questions:
+        assert {typed: grade(question, typed, "t").correct for typed in verdicts} == verdicts
+
+
+def test_what_is_long_or_cannot_be_typed_is_a_card():
+    cards = ["Raise the alarm and leave the building", "△", "2πr", r"\(x\)", "red\ngreen"]
+    typed = ["Jan Neruda", "猫", "a²", "x ≤ 3", "20 °C", "λόγος", "bank (the side of a long river)"]
+    for text in cards + typed:
+        question = Question(kind="short", prompt="?", answers=(Answer(text=text),))
+        assert question.is_card == (text in cards), text
 
 
 def test_a_choice_by_label_or_text():
@@ -139,6 +244,8 @@ def test_matching():
         (SHORT, "nazareth", 1, ""),
         (SHORT, "Nazereth", 0.75, "Misspelt"),
         (SHORT, "Rome", 0, "No"),
+        ("petit {=small/little}", "little, small", 1, ""),
+        ("petit {=small/little}", "small or big", 0, ""),
         ("Flat? {F#It is round#Good}", "faux", 1, "Good"),
         ("Flat? {F#It is round#Good}", "a", 0, "It is round"),
     ],

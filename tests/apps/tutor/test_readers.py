@@ -195,8 +195,129 @@ def test_an_ambiguous_number_names_its_option(read):
 def test_a_word_list(read):
     [word] = read("Mot;Traduction;Niveau\nchien;dog;A2\n").questions
     assert (word.kind, word.prompt, word.level) == ("word", "chien", 2)
-    with pytest.raises(InvalidInput, match="--column"):
-        read("fr,en\nchien,dog\n")
+    for header in ("fr,en,note", "expression,meaning,reading"):
+        [word] = read(f"{header}\nchien,dog,x\n").questions
+        assert (word.kind, word.prompt, answers(word)) == ("word", "chien", {"dog": 1})
+    with pytest.raises(InvalidInput, match=r"Its headers: 'Frage', 'Antwort', 'Autor'.*--column"):
+        read("Frage,Antwort,Autor\nchien,dog,x\n")
+
+
+def right_ones(parsed):
+    return ["|".join(a.text for a in q.answers if a.credit > 0) for q in parsed.questions]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Question,Option A text,Option B text,Option C text,Correct answer\nExit?,red,green,blue,B",
+        "Question,Antwort 1,Antwort 2,Antwort 3,Correct answer\nExit?,red,green,blue,green",
+        "question,optionA,optionB,optionC,correctAnswer\nExit?,red,green,blue,Option B",
+        "Question,Correct answer,Incorrect answer 1,Incorrect answer 2\nExit?,green,red,blue",
+        "Énoncé;Bonne réponse;Mauvaise réponse 1;Mauvaise réponse 2\nExit?;green;red;blue",
+        "Question (max 120),Answer 1 - max 60,Answer 2 - max 60,Answer 3 - max 60,Correct answer(s)"
+        "\nExit?,red,green,blue,2",
+    ],
+)
+def test_columns_of_choices_under_any_headers(read, text):
+    [question] = read(text).questions
+    assert answers(question) == {"red": 0, "green": 1, "blue": 0}
+
+
+def test_columns_that_may_be_choices_are_not_dropped_in_silence(read):
+    with pytest.raises(InvalidInput, match=r"'First', 'Second'.*--column choice1"):
+        read("Question,First,Second,Answer\nExit?,red,green,B\n")
+    hinted = read("Question,Hint 1,Hint 2,Answer\nExit?,grass,go,green\n")
+    assert hinted.account.as_json()["unused_columns"] == ["Hint 1", "Hint 2"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "right"),
+    [
+        ("Sides?,2,3,4,2\nLegs?,6,8,10,2\nExit?,red,green,blue,2", ["3", "8", "green"]),
+        ("Sides?,2,3,4,3\nLegs?,6,8,10,8", ["3", "8"]),
+        ("Sides?,2,3,4,1\nExit?,green,red,blue,0", ["3", "green"]),
+        ("Vitamin?,C,A,D,A\nExit?,red,green,blue,B", ["C", "green"]),
+        ("Vitamin?,C,A,D,A\nExit?,red,green,blue,green", ["A", "green"]),
+        ('Even?,2,3,4,"1,3"\nExit?,red,green,blue,2', ["2|4", "green"]),
+    ],
+)
+def test_text_or_position_is_decided_for_the_whole_column(read, rows, right):
+    assert right_ones(read(f"Question,A,B,C,Answer\n{rows}\n")) == right
+
+
+def test_an_answer_that_reads_two_ways_names_its_option(read, tmp_path):
+    with pytest.raises(InvalidInput, match=r"either '2' or '3'.*--answer-is position"):
+        read("Question,A,B,C,Answer\nSides?,2,3,4,2\n")
+    assert right_ones(read_questions(tmp_path / "bank.csv", answer_is="position")) == ["3"]
+
+
+def test_kahoots_template(tmp_path):
+    book = openpyxl.Workbook()
+    choices = [f"Answer {number} - max 75 characters" for number in range(1, 5)]
+    time, key = "Time limit (sec) – 5, 10, 20", "Correct answer(s) - choose at least one"
+    for row in [
+        [None, "Quiz template"],
+        [None, "Add questions, at least two answer alternatives, time limit and correct answers."],
+        [],
+        [None, "Question - max 120 characters", *choices, time, key],
+        [1, "Sides?", 2, 3, 4, 5, 20, 2],
+        [2, "Even?", 2, 3, 4, None, 20, 1.3],
+        [3],
+    ]:
+        book.active.append(row)
+    book.save(tmp_path / "kahoot.xlsx")
+    parsed = read_questions(tmp_path / "kahoot.xlsx")
+    assert (right_ones(parsed), parsed.skipped) == (["3", "2|4"], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "chair\tchaise, siège\nword\tmot\n",
+        'chair,"chaise, siège"\nword,mot\n',
+        "chair - chaise, siège\n\nword - mot\n",
+        "chair\tchaise, siège;word\tmot;",
+    ],
+)
+def test_cards_with_no_header_as_quizlet_exports_them(read, text):
+    parsed = read(text, "set.txt")
+    assert [q.prompt for q in parsed.questions] == ["chair", "word"]
+    assert right_ones(parsed) == ["chaise, siège", "mot"]
+    assert "line 1 is a card" in parsed.account.notices[0].english
+
+
+def test_a_back_that_a_comma_cuts_is_not_kept_in_part(read):
+    parsed = read("a,one\nb,two, or more\nc,three\n", "set.txt")
+    assert (right_ones(parsed), list(skipped(parsed))) == (["one", "three"], [2])
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        'Exit?\t"Exit?\n\n<hr id=answer>\n\ngreen"',
+        'Exit?\t"<style>b{}</style>Exit?<hr id=""answer"">green"',
+        "Exit?\tExit?<br>green",
+        "Exit?\tExit? green",
+        "Exit?\tExit?\tgreen",
+        "It is <span class=cloze>[...]</span>.\tIt is <span class=cloze>green</span>.<br>Why",
+    ],
+)
+def test_an_anki_back_that_repeats_its_front(card):
+    assert right_ones(read_anki(f"#separator:tab\n{card}\n")) == ["green"]
+
+
+def test_anki_nested_clozes_lists_and_occlusions():
+    parsed = read_anki(
+        "#separator:tab\n{{c1::The Seine crosses {{c2::Paris}}}} slowly\t\n"
+        "Colours?\t<ul><li>red</li><li>green</li></ul>\n"
+        "{{c1::image-occlusion:rect:left=.1}}Heart\t<img src=h.jpg>\n"
+    )
+    assert [(q.prompt, q.answers[0].text, q.is_card) for q in parsed.questions] == [
+        ("_____ slowly", "The Seine crosses Paris", False),
+        ("The Seine crosses _____ slowly", "Paris", False),
+        ("Colours?", "• red\n• green", True),
+    ]
+    assert "part of a picture" in skipped(parsed)[4]
 
 
 @pytest.mark.parametrize("reader", [read_gift, read_aiken, read_anki])

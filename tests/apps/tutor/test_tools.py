@@ -2,12 +2,17 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 
 from filrouge import Store
-from filrouge.apps.tutor import bank
+from filrouge.apps.tutor import bank, saving
 from filrouge.apps.tutor.agent import CLIENT_TOOLS
+from filrouge.apps.tutor.readers.aiken import read_aiken
+from filrouge.apps.tutor.schema import TUTOR
+from filrouge.apps.tutor.trainer.attempts import first_attempts
+from filrouge.sql import Schema
 from tests.apps.tutor.learner import Learner, add_gift, days_pass, numbered
 
 
@@ -208,3 +213,144 @@ async def test_erasing_a_learner_leaves_nothing_of_them(store):
     await store.erase_user(app_name="tutor", user_id="ada")
     async with Learner(store) as ada:
         assert (await ada.ask())["code"] == first["code"]
+
+
+async def test_another_word_of_the_list_is_wrong_and_a_typo_is_not(store):
+    await add_gift(store, "// [tag:level-3]\nsouris {=mouse}\n\nmaison {=a house}", words=True)
+    for user, typed, verdict in [("a", "house", (False, False)), ("b", "mouze", (True, True))]:
+        async with Learner(store, user, "quiz") as learner:
+            await learner.ask()
+            result = await learner.call("answer_question", answer=typed)
+            assert (result["correct"], result["misspelt"]) == verdict
+
+
+async def test_code_or_words_is_the_themes_setting(memory):
+    await add_gift(memory, "Save? {=git commit -m}", "guessed")
+    await add_gift(memory, "Save? {=commit}", "code", answers="code")
+    await add_gift(memory, "Save? {=commit}", "code")
+    await add_gift(memory, "In Python code? {=lambda}", "words")
+    for theme, typed in {"guessed": "git comit -m", "code": "comit", "words": "lamda"}.items():
+        async with Learner(memory, theme=theme) as ada:
+            await ada.ask()
+            result = await ada.call("answer_question", answer=typed)
+            assert result["correct"] == (theme == "words")
+
+
+async def test_an_answer_is_to_the_choices_as_they_were_shown(memory):
+    async def offer(*lines):
+        await saving.add_file(memory, Path("quiz.txt"), read_aiken("\n".join(lines)).questions)
+
+    await offer("Capital?", "A. Canberra", "B. Sydney", "ANSWER: A")
+    async with Learner(memory, theme="quiz") as ada:
+        shown = await ada.ask()
+        await offer("Capital?", "A. Sydney", "B. Perth", "C. Canberra", "ANSWER: C")
+        assert await ada.ask() == shown
+        assert (await ada.call("answer_question", answer="A"))["correct"]
+        await ada.ask()
+        await offer("Capital?", "A. Bern", "B. Oslo", "ANSWER: B")
+        assert "changed" in (await ada.call("answer_question", answer="C"))["error"]
+        assert (await ada.progress())["wrong"] == 0
+
+    await add_gift(memory, "Pair {=fr -> Paris =it -> Rome}", "pairs")
+    async with Learner(memory, theme="pairs") as ada:
+        await ada.ask()
+        right = await ada.crib()
+        await add_gift(memory, "Pair {=it -> Rome =fr -> Paris}", "pairs")
+        assert (await ada.call("answer_question", answer=right))["correct"]
+
+
+async def test_an_answer_shown_in_one_conversation_closes_the_question_in_the_other(memory):
+    await add_gift(memory, "Only? {=hush}")
+    async with Learner(memory, theme="quiz") as one, Learner(memory, theme="quiz") as two:
+        for ask in (two.ask, lambda: two.say("start")):
+            await one.ask()
+            await ask()
+            assert (await one.call("show_answer"))["expected"] == "hush"
+            if ask == two.ask:
+                assert "another" in (await two.call("answer_question", answer="hush"))["error"]
+        assert "another conversation" in await two.say("hush")
+        assert (await two.progress())["right"] == 0
+
+
+async def test_a_skipped_question_counts_nothing_and_makes_way(memory, monkeypatch):
+    await add_gift(memory, numbered(3))
+    async with Learner(memory, theme="quiz") as ada:
+        await ada.play(0, 1, 1)
+        days_pass(monkeypatch, 3)
+        seen = [await ada.ask(), *[await ada.call("skip_question") for _ in range(3)]]
+        assert len(set(prompts(seen[:3]))) == 3 and seen[3]["prompt"] != seen[2]["prompt"]
+        assert await ada.call("skip_question", ticket=seen[0]["ticket"]) == seen[3]
+        progress = await ada.progress()
+        assert (progress["right"], progress["wrong"], progress["due"]) == (2, 1, 1)
+
+
+async def test_a_card_is_self_graded_is_reviewed_and_moves_no_level(memory, monkeypatch):
+    await add_gift(memory, "Fire? {=Raise the alarm and leave by the stairs}")
+    async with Learner(memory, theme="quiz") as ada:
+        await ada.call("set_level", theme="quiz", level=1)
+        asked = await ada.ask()
+        assert asked["self_graded"] and "alarm" not in str(asked)
+        turned = await ada.call("answer_question", answer="Get out")
+        assert (turned["correct"], turned["wrong"], "alarm" in turned["expected"]) == (
+            None,
+            0,
+            True,
+        )
+        assert "error" in await ada.call("answer_question", answer=turned["expected"])
+        assert not (await ada.call("answer_question", answer="no"))["correct"]
+        days_pass(monkeypatch, 2)
+        assert (await ada.progress())["due"] == 1
+        for _ in range(3):
+            await ada.ask()
+            await ada.call("show_answer")
+            assert (await ada.call("answer_question", answer="yes"))["self_graded"]
+        progress = await ada.progress()
+        assert (progress["level"], progress["right"], progress["due"]) == (1, 3, 0)
+
+
+async def test_a_beginner_is_not_left_with_the_harder_question(memory):
+    async with Learner(memory) as ada:
+        assert (await ada.ask())["level"] == 3
+        await ada.call("set_level", theme="python", level=1)
+        assert (await ada.ask())["level"] == 1
+
+
+async def test_a_word_that_is_learnt_leaves_the_lists_under_its_old_spelling_too(memory):
+    await add_gift(memory, "::a::chein {=dog}", "vocabulary")
+    async with Learner(memory, theme="vocabulary") as ada:
+        await ada.play(0)
+        await add_gift(memory, "::a::chien {=dog}", "vocabulary")
+        await ada.play(1, 1, 1, 1, 1)
+        shown = await ada.call("show_progress")
+        assert (shown["themes"]["vocabulary"]["to_review"], shown["missed_words"]) == ([], [])
+
+
+async def test_no_digest_shows_in_the_name_of_a_long_question(memory):
+    await add_gift(memory, "word " * 40 + "{T}")
+    async with Learner(memory, theme="quiz") as ada:
+        [played] = await ada.play(0)
+        assert played["notion"].endswith("wo…")
+        assert (await ada.progress())["to_review"] == [played["notion"]]
+
+
+async def test_a_bank_from_the_first_schema_opens(store):
+    old = Schema("tutor", migrations=TUTOR.migrations[:1], tables=TUTOR.tables[:3])
+    async with old.transaction(store) as tx:
+        for theme, answers in {"quiz": ["mouse", "house"], "git": ["git commit -m"]}.items():
+            await tx.execute("INSERT INTO tutor_themes VALUES (?, '')", theme)
+            for at, text in enumerate(answers):
+                body = json.dumps(
+                    {"kind": "short", "prompt": f"Q{at}", "answers": [{"text": text}]}
+                )
+                await tx.execute(
+                    "INSERT INTO tutor_questions VALUES (?, ?, 'f', ?, 'n', 3, 3, 0, ?, NULL)",
+                    *(text, theme, at, body),
+                )
+        await tx.execute(
+            "INSERT INTO tutor_seen VALUES ('tutor', 'bo', 'mouse', 'quiz', 1, 't', 0, 1, 0)"
+        )
+    for theme, typed in {"quiz": "house", "git": "git comit -m"}.items():
+        async with Learner(store, theme=theme) as ada:
+            await ada.ask()
+            assert (await ada.call("answer_question", answer=typed))["correct"] is False
+    assert (await first_attempts(store, "tutor", ["mouse"]))["mouse"]["missed"] == 2

@@ -17,7 +17,10 @@ from filrouge.kit.texts import Language
 from filrouge.models import default_model
 
 # Not `record_answer`, which takes its caller's word. `set_level` can only lower a level.
-CLIENT_TOOLS = ("show_progress", "list_themes", "next_question", "answer_question", "set_level")
+CLIENT_TOOLS = (
+    *("show_progress", "list_themes", "next_question", "answer_question", "set_level"),
+    *("skip_question", "show_answer"),
+)
 
 
 class TutorAgent(LlmAgent):
@@ -50,6 +53,8 @@ def build_app(model: BaseLlm | None = None, *, lang: Language = "en") -> App:
             tools.answer_question,
             tools.record_answer,
             tools.set_level,
+            tools.skip_question,
+            tools.show_answer,
         ],
     )
     return App(name="tutor", root_agent=agent, plugins=[StateGuard()])

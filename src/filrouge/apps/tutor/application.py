@@ -12,6 +12,7 @@ APPLICATION = Application(
     schema="filrouge.apps.tutor.schema:TUTOR",
     command="filrouge.apps.tutor.cli:command",
     routes="filrouge.apps.tutor.routes:router",
+    uploads="filrouge.apps.tutor.trainer.routes:Banks",
     web=Path(__file__).with_name("web"),
     order=1,
 )

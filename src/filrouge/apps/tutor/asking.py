@@ -1,6 +1,7 @@
 """Which question one learner gets next, and what the bank keeps of the answer."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from filrouge.apps.tutor import placement
@@ -8,9 +9,11 @@ from filrouge.apps.tutor.bank import Row
 from filrouge.apps.tutor.questions import Question
 from filrouge.apps.tutor.review import Review
 from filrouge.apps.tutor.rules import SUCCESSES_TO_RETIRE
+from filrouge.apps.tutor.state import OpenQuestion
 from filrouge.sql import Transaction
 
 _OLDEST_CONSIDERED = 80
+_LONGEST_KEPT = 200
 _MINE = "s.app_name = ? AND s.user_id = ?"
 
 
@@ -22,6 +25,8 @@ class Learner:
     app_name: str
     user_id: str
     theme: str
+    # The ids of questions not to draw.
+    avoided: Sequence[str] = ()
 
     async def for_review(self, notion: str, review: Review, level: int) -> Row | None:
         """A new question on the notion, else the one that was missed, else any on it."""
@@ -52,12 +57,13 @@ class Learner:
         )
 
     async def mark_answered(
-        self, question_id: str, question: Question, ticket: str, correct: bool, ability: int
+        self, asked: OpenQuestion, question: Question, given: str, correct: bool, ability: int
     ) -> int:
         """Return the learner's successes on it. A ticket that comes again changes nothing.
 
         This commits before the state does, so after a crash between the two it is run again.
         """
+        question_id, ticket = asked.id, asked.ticket
         key = (self.app_name, self.user_id, question_id)
         where = "app_name = ? AND user_id = ? AND question_id = ?"
         await self.mark_asked(question_id)
@@ -70,7 +76,12 @@ class Learner:
             f"WHERE {where}",
             *(ticket, successes, int(not correct), int(is_retired(question, successes)), *key),
         )
-        if seen["ticket"] is None and question.level is None:
+        if seen["first_missed"] is None and not question.is_card:
+            await self.tx.execute(
+                f"UPDATE tutor_seen SET first_missed = ?, first_given = ? WHERE {where}",
+                *(int(not correct), None if correct else _storable(given), *key),
+            )
+        if seen["ticket"] is None and question.level is None and not question.is_card:
             await self._calibrate(question_id, correct, ability)
         return successes
 
@@ -91,8 +102,8 @@ class Learner:
         return await self.tx.fetch(
             f"SELECT q.* FROM tutor_questions q WHERE q.theme = ? AND q.{column} = ? "
             f"AND NOT EXISTS (SELECT 1 FROM tutor_seen s WHERE {_MINE} AND s.question_id = q.id) "
-            f"ORDER BY q.ordinal LIMIT {limit}",
-            *(self.theme, value, self.app_name, self.user_id),
+            f"AND {self._available} ORDER BY q.ordinal LIMIT {limit}",
+            *(self.theme, value, self.app_name, self.user_id, *self.avoided),
         )
 
     async def _seen(self, condition: str, value: object) -> list[Row]:
@@ -101,9 +112,18 @@ class Learner:
             "SELECT q.*, s.ticket, s.missed FROM tutor_seen s "
             "JOIN tutor_questions q ON q.id = s.question_id "
             f"WHERE {_MINE} AND s.theme = ? AND s.retired = 0 AND {condition} "
+            f"AND {self._available} "
             f"ORDER BY s.ticket IS NOT NULL, s.asked_at LIMIT {_OLDEST_CONSIDERED}",
-            *(self.app_name, self.user_id, self.theme, value),
+            *(self.app_name, self.user_id, self.theme, value, *self.avoided),
         )
+
+    @property
+    def _available(self) -> str:
+        return "q.withdrawn = 0" + " AND q.id <> ?" * len(self.avoided)
+
+
+def _storable(text: str) -> str:
+    return text[:_LONGEST_KEPT].replace("\0", "").encode(errors="replace").decode()
 
 
 def is_retired(question: Question, successes: int) -> bool:

@@ -1,22 +1,22 @@
-"""The shared banks: their themes, and what goes into them."""
+"""The shared banks: their themes, and the questions that they hold."""
 
-import asyncio
 import re
 import unicodedata
-import uuid
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from google.adk.agents.readonly_context import ReadonlyContext
 
 from filrouge import Store
 from filrouge.apps.tutor import bundled
-from filrouge.apps.tutor.placement import LEVELS, MIDDLE, nearest_level
-from filrouge.apps.tutor.questions import Answer, Question
+from filrouge.apps.tutor.forms import forms
+from filrouge.apps.tutor.placement import LEVELS, MIDDLE
+from filrouge.apps.tutor.questions import Question
 from filrouge.apps.tutor.schema import TUTOR
+from filrouge.apps.tutor.spelling import words_in
+from filrouge.apps.tutor.state import OpenQuestion
 from filrouge.errors import InvalidInput
 from filrouge.kit.texts import Language
 from filrouge.sql import Transaction
@@ -24,16 +24,33 @@ from filrouge.sql import Transaction
 DEFAULT_THEME = "python"
 MAX_THEME = 60
 
-_BUNDLED = ""  # the source of a question that came from no file
-_REPLACED = "replaced"  # instead of a digest: the team's questions stand alone
-_SAVE = """
+BUNDLED = ""  # the source of a question that came from no file
+SAVE = """
     INSERT INTO tutor_questions
-        (id, theme, source, ordinal, notion, level, difficulty, learners, body, body_fr)
-    VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)
+        (id, theme, source, ordinal, notion, level, difficulty, learners, body, body_fr, words)
+    VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET source = excluded.source, notion = excluded.notion,
-        level = excluded.level, body = excluded.body, body_fr = excluded.body_fr
+        level = excluded.level, body = excluded.body, body_fr = excluded.body_fr,
+        words = excluded.words, original = NULL
+    WHERE tutor_questions.original IS NULL OR tutor_questions.original <> excluded.body
 """
+FORGET_FIRST_ATTEMPTS = (
+    "UPDATE tutor_seen SET first_missed = NULL, first_given = NULL WHERE question_id = ?"
+)
+WITH_SETTING = (
+    "SELECT q.*, t.answers FROM tutor_questions q JOIN tutor_themes t ON t.name = q.theme"
+)
 
+_REPLACED = "replaced"  # instead of a digest: the team's questions stand alone
+_MOST_WORDS_LOOKED_UP = 12
+_MOST_RIVALS = 40
+_PLAINLY_CODE = re.compile(
+    r"\w_|_\w|\w\((?![^\W\d]{1,5}\))|\(\)|\w\[|^[\[{]|[=!]=|`|\w\.[a-z]{3}|\s--?[a-z]\w*(\s|$)"
+    r"|^(git|ls|cd|docker|kubectl|sudo|npm|pip|def|import) |^(SELECT|INSERT|UPDATE|DELETE)\b"
+    r"|^(\w+ (BY|JOIN)|WHERE|HAVING|DISTINCT)\b|^[a-z]{2,}[A-Z][a-z]+|^[A-Z]\w+Error$|^<\w+>$"
+)
+
+Answers = Literal["words", "code"]
 Row = dict[str, Any]
 Source = Store | ReadonlyContext
 
@@ -49,13 +66,14 @@ def theme_name(text: str) -> str:
 async def open_theme(source: Source, text: str) -> str:
     """The name of a theme that exists, with its bundled questions in place."""
     theme = theme_name(text)
-    rows = await TUTOR.fetch(source, "SELECT name, bundled FROM tutor_themes")
-    digests = {row["name"]: row["bundled"] for row in rows}
-    if theme in bundled.THEMES and digests.get(theme) not in (bundled.digest(theme), _REPLACED):
-        async with TUTOR.transaction(source) as tx:
-            await _install_bundled(tx, theme)
-    elif theme not in digests:
-        names = sorted({*digests, *bundled.THEMES})
+    rows = {row["name"]: row for row in await TUTOR.fetch(source, "SELECT * FROM tutor_themes")}
+    if theme in rows or theme in bundled.THEMES:
+        row = rows.get(theme, {"bundled": "", "answers": ""})
+        if _lacks_bundled(theme, row) or not row["answers"]:
+            async with TUTOR.transaction(source) as tx:
+                await _prepare(tx, theme)
+    else:
+        names = sorted({*rows, *bundled.THEMES})
         near = get_close_matches(theme, names, n=1)
         advice = f"Did you mean {near[0]!r}?" if near else f"The themes are: {', '.join(names)}."
         raise InvalidInput(f"There is no theme {theme!r}. {advice}")
@@ -68,11 +86,13 @@ async def theme_names(source: Source) -> list[str]:
 
 
 async def themes(source: Source) -> list[dict[str, Any]]:
-    """Each theme, with its number of questions at each level."""
+    """Each theme that has questions to ask, with their number at each level."""
     for theme in bundled.THEMES:
         await open_theme(source, theme)
     rows = await TUTOR.fetch(
-        source, "SELECT theme, level, COUNT(*) AS n FROM tutor_questions GROUP BY theme, level"
+        source,
+        "SELECT theme, level, COUNT(*) AS n FROM tutor_questions WHERE withdrawn = 0 "
+        "GROUP BY theme, level",
     )
     counts: dict[str, list[int]] = defaultdict(lambda: [0] * len(LEVELS))
     for row in rows:
@@ -84,165 +104,134 @@ async def themes(source: Source) -> list[dict[str, Any]]:
 
 
 async def load(source: Source, question_id: str, lang: Language) -> Question | None:
-    rows = await TUTOR.fetch(source, "SELECT * FROM tutor_questions WHERE id = ?", question_id)
-    return question_of(rows[0], lang) if rows else None
+    """None if it has been withdrawn."""
+    row = await _row(source, question_id)
+    return question_of(row, lang) if row else None
+
+
+async def load_as_shown(source: Source, asked: OpenQuestion, lang: Language) -> Question | None:
+    """None also if it has changed so much that the learner's answer would not be to it."""
+    if not (row := await _row(source, asked.id)):
+        return None
+    if not asked.layout:
+        return question_of(row, lang)
+    if not (shown := question_of(row).laid_out(asked.layout, asked.ticket)):
+        return None
+    order = {"answers": shown.answers, "shuffle": shown.shuffle}
+    return question_of(row, lang).model_copy(update=order)
+
+
+async def _row(source: Source, question_id: str) -> Row | None:
+    found = f"{WITH_SETTING} WHERE q.id = ? AND q.withdrawn = 0"
+    rows = await TUTOR.fetch(source, found, question_id)
+    if rows and not rows[0]["answers"]:
+        await open_theme(source, rows[0]["theme"])
+        rows = await TUTOR.fetch(source, found, question_id)
+    return rows[0] if rows else None
+
+
+async def answers_like(source: Source, asked: OpenQuestion, typed: str) -> set[str]:
+    """The answers to the theme's other questions that hold a word of `typed`."""
+    found = set[str]()
+    printable = filter(str.isprintable, dict.fromkeys(words_in(typed)))
+    for word in list(printable)[:_MOST_WORDS_LOOKED_UP]:
+        rows = await TUTOR.fetch(
+            source,
+            "SELECT body FROM tutor_questions WHERE theme = ? AND id <> ? AND withdrawn = 0 "
+            f"AND words LIKE ? LIMIT {_MOST_RIVALS}",
+            *(asked.theme, asked.id, f"% ={word} %"),
+        )
+        found.update(text for row in rows for text in _real_words(question_of(row)))
+    return found
 
 
 def question_of(row: Row, lang: Language = "en") -> Question:
-    return Question.model_validate_json((lang == "fr" and row["body_fr"]) or row["body"])
+    question = Question.model_validate_json((lang == "fr" and row["body_fr"]) or row["body"])
+    in_code = row.get("answers") == "code" and question.kind != "word"
+    return question.model_copy(update={"in_code": True}) if in_code else question
 
 
-def _as_word(question: Question) -> Question:
-    """A short answer as a vocabulary word, for which "big, large" accepts either."""
-    if question.kind not in ("short", "word"):
-        return question
-    answers = {each.text: each for each in question.answers}
-    for each in question.answers:
-        for part in filter(None, map(str.strip, re.split(r"(?:;|, | / )(?![^(]*\))", each.text))):
-            answers.setdefault(part, Answer(text=part, credit=each.credit))
-    update = {"kind": "word", "answers": tuple(answers.values())}
-    return question.model_copy(update=update)
+def body_of(question: Question) -> str:
+    return question.model_dump_json(exclude_defaults=True)
 
 
-async def add_file(
-    source: Source,
-    file: Path,
-    questions: Sequence[Question],
-    theme: str | None = None,
-    *,
-    words: bool = False,
-    replace: bool = False,
-) -> str:
-    """Add a file's questions to a theme, and return its name.
-
-    A question that is there already keeps its id, and so its history. With `replace`, the
-    theme's other questions go.
-    """
-    words = words or any(question.kind == "word" for question in questions)
-    if theme is None:
-        theme = bundled.VOCABULARY if words else file.stem[:MAX_THEME]
-    theme, file_name = theme_name(theme), ascii(file.name)
-    if words or theme == bundled.VOCABULARY:
-        questions = [_as_word(question) for question in questions]
-    while not await _try_to_save(source, theme, file_name, questions, replace):
-        pass
-    return theme
+def words_of(question: Question) -> str:
+    """The column `words`."""
+    marked = (f"={w}" for text in _real_words(question) for f in forms(text) for w in words_in(f))
+    texts = [question.prompt, question.code, question.notion]
+    texts += [f"{each.text} {each.match}" for each in question.answers]
+    return f" {' '.join(dict.fromkeys([*marked, *words_in(' '.join(texts))]))} "
 
 
-async def _try_to_save(
-    source: Source, theme: str, file_name: str, questions: Sequence[Question], replace: bool
-) -> bool:
-    """False if another import came first. Matching is slow, so learners do not wait for it."""
-    imported = "FROM tutor_questions WHERE theme = ? AND source <> ?"
-    stored = await TUTOR.fetch(source, f"SELECT * {imported} ORDER BY ordinal", theme, _BUNDLED)
-    changes, others = await asyncio.to_thread(_changes, theme, file_name, questions, stored)
-    async with TUTOR.transaction(source) as tx:
-        await _lock(tx, theme)
-        now = await tx.fetch(f"SELECT id {imported}", theme, _BUNDLED)
-        if {row["id"] for row in now} != {row["id"] for row in stored}:
-            return False
-        # The starter words must not dilute a team's official list.
-        if replace or theme == bundled.VOCABULARY:
-            await _set_bundled(tx, theme, _REPLACED)
-            await _delete(tx, theme, _BUNDLED)
-        await tx.execute_many(_SAVE, changes)
-        if replace:
-            await tx.execute_many("DELETE FROM tutor_questions WHERE id = ?", others)
-    return True
+def _real_words(question: Question) -> list[str]:
+    """Not the wrong choices, which may be misspelt on purpose."""
+    right = [text for a in question.answers if a.credit >= 0.98 for text in (a.text, a.match)]
+    return [*filter(None, right), *([question.prompt] if question.kind == "word" else ())]
 
 
-def _changes(
-    theme: str, file_name: str, questions: Sequence[Question], stored: list[Row]
-) -> tuple[list[tuple[Any, ...]], list[tuple[str]]]:
-    """The rows to write, and the ids of the stored questions that the file does not have."""
-    bodies = list(map(_body, questions))
-    # Most of a file is unchanged, and is recognised without parsing what is stored.
-    by_body = {row["body"]: row for row in stored}
-    matches = {at: by_body.pop(body) for at, body in enumerate(bodies) if body in by_body}
-    edited = {at: question for at, question in enumerate(questions) if at not in matches}
-    matches |= _match(file_name, edited, list(by_body.values()))
-    start = stored[-1]["ordinal"] + 1 if stored else 0
-    changes = []
-    for index, question in enumerate(questions):
-        new: Row = {"id": uuid.uuid4().hex, "difficulty": float(MIDDLE), "body": None}
-        old, body = matches.get(index, new), bodies[index]
-        if old["body"] != body or old["source"] != file_name:
-            level = question.level or nearest_level(old["difficulty"])
-            place = (old["id"], theme, file_name, start + index, question.topic)
-            changes.append((*place, level, old["difficulty"], body, None))
-    kept = {row["id"] for row in matches.values()}
-    return changes, [(row["id"],) for row in stored if row["id"] not in kept]
+def answers_differ(one: Question, other: Question) -> bool:
+    def graded(question: Question) -> object:
+        return {(a.text, a.match, a.credit, a.low, a.high) for a in question.answers}
+
+    return graded(one) != graded(other)
 
 
-def _match(file_name: str, questions: dict[int, Question], stored: list[Row]) -> dict[int, Row]:
-    """For each question, by index, the stored one that it is a version of."""
-    waiting: dict[object, deque[Row]] = defaultdict(deque)
-    for row in stored:
-        for clue in enumerate(_clues(question_of(row), row["source"])):
-            waiting[clue].append(row)
-    matches: dict[int, Row] = {}
-    taken: set[str] = set()
-    clues = [_clues(question, file_name) for question in questions.values()] if stored else []
-    # Every question tries its best clue before any tries its next.
-    for rank, column in enumerate(zip(*clues, strict=True)):
-        for index, clue in zip(questions, column, strict=True):
-            rows = waiting.get((rank, clue)) if clue else None
-            while rows and index not in matches:
-                if (row := rows.popleft())["id"] not in taken:
-                    matches[index] = row
-                    taken.add(row["id"])
-    return matches
+def likely_answers(theme: str, questions: Sequence[Question]) -> Answers:
+    """A new theme's setting, unless it is given: code if most typed answers plainly are."""
+    if theme in bundled.THEMES:
+        return "code" if theme in bundled.IN_CODE else "words"
+    typed = [each.answers[0].text[:200] for each in questions if each.kind == "short"]
+    marks = [bool(_PLAINLY_CODE.search(text)) for text in typed if any(map(str.isalpha, text))]
+    return "code" if 2 * sum(marks) > len(marks) else "words"
 
 
-def _clues(question: Question, file_name: str) -> tuple[object, ...]:
-    """What shows that two questions are one, surest first.
-
-    Across files a shared wording such as "Which is true?" or a title such as "Q1" is not enough.
-    """
-    prompt = " ".join(question.prompt.casefold().split())
-    texts = frozenset(each.text for each in question.answers)
-    right = frozenset(each.text for each in question.answers if each.credit > 0)
-    typed = question.kind in ("short", "word", "number", "truefalse")
-    return (
-        (prompt, texts),
-        (prompt, None if typed else right),
-        (prompt, file_name),
-        question.name and (question.name, file_name),
+async def lock(tx: Transaction, theme: str) -> Row:
+    """Create the theme if need be, hold it until the commit, and return its row."""
+    await tx.execute(
+        "INSERT INTO tutor_themes (name, bundled) VALUES (?, '') "
+        "ON CONFLICT (name) DO UPDATE SET bundled = tutor_themes.bundled",
+        theme,
     )
+    [row] = await tx.fetch("SELECT * FROM tutor_themes WHERE name = ?", theme)
+    return row
 
 
-async def _install_bundled(tx: Transaction, theme: str) -> None:
-    if await _lock(tx, theme) not in (bundled.digest(theme), _REPLACED):
-        await _delete(tx, theme, _BUNDLED)
-        await tx.execute_many(_SAVE, list(_bundled_rows(theme)))
-        await _set_bundled(tx, theme, bundled.digest(theme))
+async def set_answers(tx: Transaction, theme: str, answers: Answers) -> None:
+    await tx.execute("UPDATE tutor_themes SET answers = ? WHERE name = ?", answers, theme)
+
+
+async def remove_bundled(tx: Transaction, theme: str) -> None:
+    await tx.execute("UPDATE tutor_themes SET bundled = ? WHERE name = ?", _REPLACED, theme)
+    await tx.execute("DELETE FROM tutor_questions WHERE theme = ? AND source = ?", theme, BUNDLED)
+
+
+def _lacks_bundled(theme: str, row: Row) -> bool:
+    return theme in bundled.THEMES and row["bundled"] not in (bundled.digest(theme), _REPLACED)
+
+
+async def _prepare(tx: Transaction, theme: str) -> None:
+    """Install its bundled questions, and fill in what an earlier schema did not have."""
+    row = await lock(tx, theme)
+    if _lacks_bundled(theme, row):
+        ids = list(bundled.questions(theme, "en"))
+        await tx.execute(
+            "DELETE FROM tutor_questions WHERE theme = ? AND source = ? "
+            f"AND id NOT IN ({', '.join('?' * len(ids))})",
+            *(theme, BUNDLED, *ids),
+        )
+        await tx.execute_many(SAVE, list(_bundled_rows(theme)))
+        digest = bundled.digest(theme)
+        await tx.execute("UPDATE tutor_themes SET bundled = ? WHERE name = ?", digest, theme)
+    if not row["answers"]:
+        rows = await tx.fetch("SELECT * FROM tutor_questions WHERE theme = ? AND words = ''", theme)
+        questions = {each["id"]: question_of(each) for each in rows}
+        words = [(words_of(question), key) for key, question in questions.items()]
+        await tx.execute_many("UPDATE tutor_questions SET words = ? WHERE id = ?", words)
+        await set_answers(tx, theme, likely_answers(theme, list(questions.values())))
 
 
 def _bundled_rows(theme: str) -> Iterator[tuple[Any, ...]]:
     english, french = bundled.questions(theme, "en"), bundled.questions(theme, "fr")
     for ordinal, (key, question) in enumerate(english.items()):
-        place = (key, theme, _BUNDLED, ordinal, question.topic)
-        yield (*place, question.level, float(MIDDLE), _body(question), _body(french[key]))
-
-
-async def _lock(tx: Transaction, theme: str) -> str:
-    """Create the theme if need be, hold it until the commit, and return its bundled digest."""
-    await tx.execute(
-        "INSERT INTO tutor_themes VALUES (?, '') "
-        "ON CONFLICT (name) DO UPDATE SET bundled = tutor_themes.bundled",
-        theme,
-    )
-    rows = await tx.fetch("SELECT bundled FROM tutor_themes WHERE name = ?", theme)
-    return str(rows[0]["bundled"])
-
-
-async def _set_bundled(tx: Transaction, theme: str, digest: str) -> None:
-    await tx.execute("UPDATE tutor_themes SET bundled = ? WHERE name = ?", digest, theme)
-
-
-async def _delete(tx: Transaction, theme: str, source: str) -> None:
-    await tx.execute("DELETE FROM tutor_questions WHERE theme = ? AND source = ?", theme, source)
-
-
-def _body(question: Question) -> str:
-    return question.model_dump_json(exclude_defaults=True)
+        place = (key, theme, BUNDLED, ordinal, question.topic, question.level, float(MIDDLE))
+        yield (*place, body_of(question), body_of(french[key]), words_of(question))

@@ -1,19 +1,22 @@
 """Grade what a learner typed against a bank question."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
+from filrouge.apps.tutor import notation, units
 from filrouge.apps.tutor.questions import Answer, Question
-from filrouge.apps.tutor.spelling import compare, fold, readings, tidy
+from filrouge.apps.tutor.spelling import Likeness, compare, compare_code, fold, readings, tidy
 from filrouge.kit.texts import Language
 
 PASS_MARK = 0.75
 # The text of an answer that stands for all those not listed, to give them feedback.
 ANYTHING_ELSE = "*"
 
-_ARTICLE = re.compile("^(a|an|the|to) ", re.IGNORECASE)
 _PAIRS = r"(\d{1,2}[ =:.>-]*[A-Za-z][ ,;]*)+"
+_SYNONYMS = re.compile(r"(?<=[^\W\d])(?: ?[/,;] ?| or | ou )(?=[^\W\d])")
+_MOST_SYNONYMS = 4
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "vrai", "v", "yes", "y", "oui", "o"), "true"),
     **dict.fromkeys(("false", "f", "faux", "no", "n", "non"), "false"),
@@ -26,16 +29,20 @@ class Unreadable(ValueError):
 
 @dataclass(frozen=True)
 class Grade:
+    """`variant` is a right answer in another form than the bank's, which is worth showing."""
+
     credit: float
     feedback: str = ""
     misspelt: bool = False
+    variant: bool = False
 
     @property
     def correct(self) -> bool:
         return self.credit >= PASS_MARK
 
 
-def grade(question: Question, typed: str, ticket: str, theme: str = "") -> Grade:
+def grade(question: Question, typed: str, ticket: str, others: Collection[str] = ()) -> Grade:
+    """`others` are answers to the bank's other questions, which are not typos of this one's."""
     typed = tidy(typed)
     if not typed:
         raise Unreadable
@@ -50,9 +57,10 @@ def grade(question: Question, typed: str, ticket: str, theme: str = "") -> Grade
         case "matching":
             return _grade_matching(question, typed, choices)
         case "number":
-            return _best_of(question, [a for a in question.answers if _in_range(typed, a)])
+            number = _without_unit(question, typed)
+            return _best_of(question, [a for a in question.answers if _in_range(number, a)])
         case "short" | "word":
-            return _grade_text(question, typed, theme)
+            return _grade_text(question, typed, others)
 
 
 def names_choices(question: Question, typed: str, ticket: str) -> bool:
@@ -82,7 +90,8 @@ def expected(question: Question, lang: Language) -> str:
         return "; ".join(f"{item.text} → {item.match}" for item in question.items)
     if question.kind == "multiple":
         return "; ".join(each.text for each in question.answers if each.credit > 0)
-    return question.wording(_best(question.answers).text, lang)
+    text = question.wording(_best(question.answers).text, lang)
+    return text if question.in_code else " ".join([notation.shown(text), *question.units[:1]])
 
 
 def example_answer(question: Question, ticket: str, correct: bool) -> str:
@@ -110,7 +119,7 @@ def _chosen(typed: str, choices: dict[str, str]) -> str | None:
     for text in texts:
         if tidy(text) == typed:
             return text
-    for likeness in ("same", "misspelt"):
+    for likeness in ("same", "variant", "misspelt"):
         if len(alike := [text for text in texts if compare(typed, text) == likeness]) == 1:
             return alike[0]
     # A position is no answer where the choices are numbers themselves.
@@ -169,24 +178,50 @@ def _in_range(typed: str, answer: Answer) -> bool:
     return any(Decimal(answer.low) <= value <= Decimal(answer.high) for value in readings(typed))
 
 
-def _grade_text(question: Question, typed: str, theme: str) -> Grade:
-    context = "" if question.kind == "word" else f"{theme} {question.prompt}"
-    if question.kind == "word" and not any(_ARTICLE.match(a.text) for a in question.answers):
-        typed = _ARTICLE.sub("", typed)
-    likeness = {each: compare(typed, each.text, context) for each in question.answers}
+def _without_unit(question: Question, typed: str) -> str:
+    given = None if question.in_code else units.quantity(typed)
+    suits = given and units.suits(given.unit, question.prompt, question.units)
+    return given.number if given and suits else typed
+
+
+def _grade_text(question: Question, typed: str, others: Collection[str]) -> Grade:
+    likeness = {each: _likeness(question, typed, each.text, others) for each in question.answers}
     # A text that the author listed is taken at its own worth, not as a typo of a better one.
-    if same := [each for each in likeness if likeness[each] == "same"]:
-        return _best_of(question, same)
-    near = [each for each in likeness if likeness[each] == "misspelt"]
-    return _best_of(question, near, misspelt=bool(near))
+    for kind in ("same", "variant", "misspelt"):
+        if matches := [each for each in likeness if likeness[each] == kind]:
+            return _best_of(question, matches, kind)
+    # Several synonyms, in any order, if each of them is right.
+    parts = [] if question.in_code else _SYNONYMS.split(typed, _MOST_SYNONYMS)
+    if 1 < len(parts) <= _MOST_SYNONYMS:
+        grades = [_grade_text(question, part, others) for part in parts]
+        if all(each.correct for each in grades):
+            return min(grades, key=lambda each: (each.credit, not each.misspelt))
+    return _best_of(question, [])
 
 
-def _best_of(question: Question, matches: list[Answer], *, misspelt: bool = False) -> Grade:
+def _likeness(question: Question, typed: str, answer: str, others: Collection[str]) -> Likeness:
+    if question.in_code:
+        return compare_code(typed, answer)
+    if question.case_sensitive:
+        return "same" if typed == tidy(answer) else "different"
+    if readings(answer):
+        return compare(_without_unit(question, typed), answer)
+    if (wanted := units.quantity(answer)) and units.unit_named(wanted.unit):
+        asked = any(units.same_unit(wanted.unit, u) for u in units.asked_units(question.prompt))
+        given = units.quantity(typed) or units.Quantity(typed, wanted.unit if asked else "")
+        if units.same_unit(given.unit, wanted.unit):
+            if compare(given.number, wanted.number) != "same":
+                return "different"
+            return "same" if typed == tidy(answer) else "variant"
+    return compare(typed, answer, question.prompt, others)
+
+
+def _best_of(question: Question, matches: list[Answer], likeness: str = "same") -> Grade:
     matches = matches or [a for a in question.answers if a.text == ANYTHING_ELSE and a.credit < 1]
     if not matches:
         return Grade(0)
     best = _best(matches)
-    return Grade(max(best.credit, 0), best.feedback, misspelt)
+    return Grade(max(best.credit, 0), best.feedback, likeness == "misspelt", likeness == "variant")
 
 
 def _best(answers: list[Answer] | tuple[Answer, ...]) -> Answer:

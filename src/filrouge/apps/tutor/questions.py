@@ -5,8 +5,10 @@ import re
 from string import ascii_uppercase
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
+from filrouge.apps.tutor.faults import Faulty
+from filrouge.apps.tutor.notation import can_be_typed
 from filrouge.apps.tutor.placement import LEVELS
 from filrouge.kit.texts import Language
 
@@ -15,7 +17,15 @@ Kind = Literal["choice", "multiple", "truefalse", "matching", "number", "short",
 MAX_CHOICES = len(ascii_uppercase)
 MAX_CHARACTERS = 20_000
 MAX_NOTION = 120
+MAX_PICTURES = 10
+MOST_WORDS_TYPED = 5
 BLANK = "_____"
+
+TOO_LONG = (
+    f"the question is longer than {MAX_CHARACTERS} characters",
+    f"la question dépasse {MAX_CHARACTERS} caractères",
+)
+_LONGEST_TYPED = 80
 
 _TRUTH = {"en": {"true": "True", "false": "False"}, "fr": {"true": "Vrai", "false": "Faux"}}
 _REFERS_TO_OTHERS = re.compile(
@@ -36,6 +46,8 @@ class Answer(BaseModel, frozen=True):
 
 
 class Question(BaseModel, frozen=True):
+    """A question with its answers. Its pictures are named by their digests."""
+
     kind: Kind
     prompt: str
     answers: tuple[Answer, ...]
@@ -46,33 +58,75 @@ class Question(BaseModel, frozen=True):
     # The source's own name for it, by which a new wording is recognised.
     name: str = ""
     shuffle: bool = False
+    pictures: tuple[str, ...] = ()
+    answer_pictures: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    case_sensitive: bool = False
+    # None leaves it to the answer: see `is_card`.
+    self_graded: bool | None = None
+    # Its theme's setting, and so not stored with it.
+    in_code: bool = Field(default=False, exclude=True)
 
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
-        texts = [self.prompt, self.code, self.explanation, self.notion, self.name]
+        texts = [self.prompt, self.code, self.explanation, self.notion, self.name, *self.units]
         texts += [each.text + each.feedback + each.match for each in self.answers]
         if sum(map(len, texts)) > MAX_CHARACTERS:
-            raise ValueError(f"the question is longer than {MAX_CHARACTERS} characters")
+            raise Faulty(*TOO_LONG)
         if any("\0" in text for text in texts):
-            raise ValueError("the question has a NUL character")
+            raise Faulty("the question has a NUL character", "la question a un caractère NUL")
+        if len(self.pictures + self.answer_pictures) > MAX_PICTURES:
+            raise Faulty(
+                f"the question has more than {MAX_PICTURES} pictures",
+                f"la question a plus de {MAX_PICTURES} images",
+            )
         if not self.prompt.replace(BLANK, "").strip():
-            raise ValueError("the question has no text")
+            raise Faulty("the question has no text", "la question n’a pas de texte")
         if not self.answers or not all(each.text or each.match for each in self.answers):
-            raise ValueError("an answer is missing or empty")
+            raise Faulty("an answer is missing or empty", "une réponse est absente ou vide")
         if self.level is not None and self.level not in LEVELS:
-            raise ValueError(f"the level must be from 1 to 5, not {self.level}")
+            raise Faulty(
+                f"the level must be from 1 to 5, not {self.level}",
+                f"le niveau doit aller de 1 à 5, et non valoir {self.level}",
+            )
         has_choices = self.kind in ("choice", "multiple", "matching")
         if has_choices and not 2 <= len(self.answers) <= MAX_CHOICES:
-            raise ValueError(f"there must be from 2 to {MAX_CHOICES} choices")
+            raise Faulty(
+                f"there must be from 2 to {MAX_CHOICES} choices",
+                f"il faut de 2 à {MAX_CHOICES} choix",
+            )
         credits = [each.credit for each in self.answers if each.credit > 0]
         if (sum(credits) if self.kind == "multiple" else max(credits, default=0)) < 0.98:
-            raise ValueError("no answer is marked as fully right")
+            raise Faulty(
+                "no answer is marked as fully right",
+                "aucune réponse n’est marquée comme entièrement juste",
+            )
         return self
+
+    @property
+    def is_card(self) -> bool:
+        """Whether the learner is shown the answer, and says if they knew it."""
+        if self.kind not in ("short", "word"):
+            return False
+        if self.self_graded is not None:
+            return self.self_graded
+        return not any(self._is_typed(each.text) for each in self.answers if each.credit >= 0.98)
+
+    def _is_typed(self, answer: str) -> bool:
+        if self.in_code:
+            return len(answer) <= _LONGEST_TYPED and "\n" not in answer
+        bare = re.sub(r" \([^()]*\)", "", answer)
+        shortest = min(re.split(" / ", bare), key=len)
+        is_short = len(shortest.split()) <= MOST_WORDS_TYPED and len(shortest) <= _LONGEST_TYPED
+        return is_short and "\n" not in answer and can_be_typed(bare)
 
     @property
     def topic(self) -> str:
         """What goes to review when this is missed: its notion, else the question itself."""
-        return shorten(self.prompt if self.kind == "word" else self.notion or self.prompt)
+        if self.notion and self.kind != "word":
+            return shorten(self.notion)
+        # "What is this?" is asked of many pictures.
+        return shorten(self.prompt, "".join(self.pictures))
 
     @property
     def items(self) -> list[Answer]:
@@ -108,7 +162,29 @@ class Question(BaseModel, frozen=True):
                 {"label": label, "text": self.wording(text, lang)}
                 for label, text in self.choices(ticket).items()
             ],
+            "pictures": list(self.pictures),
+            "self_graded": self.is_card,
         }
+
+    def layout(self, ticket: str) -> list[str]:
+        """Digests of what is shown: the wording, then each choice or item in its place."""
+        matches = sorted({each.match for each in self.answers})
+        wording = (self.kind, self.is_card, self.prompt, self.code, self.pictures, matches)
+        shown = [each.text for each in self.items] or self.choices(ticket).values()
+        return [digest(text) for text in (repr(wording), *shown)]
+
+    def laid_out(self, layout: list[str], ticket: str) -> Self | None:
+        """As it was shown, though an import has reordered it since. None if that cannot be."""
+        now = self.layout(ticket)
+        if now == layout:
+            return self
+        places = {each: at for at, each in enumerate(layout[1:])}
+        added = [each for each in self.answers if each.text and digest(each.text) not in places]
+        if now[0] != layout[0] or not set(layout) <= set(now) or any(a.credit > 0 for a in added):
+            return None
+        kept = [each for each in self.answers if each not in added]
+        kept.sort(key=lambda each: places.get(digest(each.text), len(places)))
+        return self.model_copy(update={"answers": tuple(kept), "shuffle": False})
 
 
 def true_or_false(truth: bool, if_right: str = "", if_wrong: str = "") -> tuple[Answer, ...]:
@@ -118,9 +194,19 @@ def true_or_false(truth: bool, if_right: str = "", if_wrong: str = "") -> tuple[
     )
 
 
-def shorten(text: str) -> str:
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
+
+
+def shorten(text: str, apart: str = "") -> str:
+    """A notion's key. A digest keeps apart two that start alike, or that differ by `apart`."""
     line = " ".join(text.split())
-    if len(line) <= MAX_NOTION:
+    if len(line) <= MAX_NOTION and not apart:
         return line
-    # The digest keeps apart two questions that start alike.
-    return f"{line[: MAX_NOTION - 8]}… {hashlib.sha256(line.encode()).hexdigest()[:6]}"
+    return f"{line[: MAX_NOTION - 8]}… {digest(line + apart)}"
+
+
+def readable(notion: str) -> str:
+    """A notion's key without its digest."""
+    found = re.fullmatch("(.*)… [0-9a-f]{6}", notion)
+    return notion if not found else found[1] + "…" * (len(found[1]) == MAX_NOTION - 8)

@@ -7,11 +7,13 @@ from pydantic import BaseModel, Field
 
 from filrouge.apps.tutor import placement
 from filrouge.apps.tutor.placement import LEVELS
+from filrouge.apps.tutor.questions import readable
 from filrouge.apps.tutor.review import Review, reschedule
 
 STREAK = 2
 MISSED_WORDS_KEPT = 20
 SUCCESSES_TO_RETIRE = 5
+ANSWERS_CHARTED = 30
 
 
 def now() -> datetime:
@@ -28,6 +30,8 @@ class Progress(BaseModel):
     placement: list[tuple[int, bool]] = []
     review: dict[str, Review] = {}
     last_answer: datetime | None = None
+    # The level after each of the last answers, negative for a miss.
+    recent: list[int] = []
 
     @property
     def level_to_ask(self) -> int:
@@ -53,7 +57,7 @@ class Progress(BaseModel):
             "level": self.level,
             "right": self.right,
             "wrong": self.wrong,
-            "to_review": self.to_review(),
+            "to_review": list(map(readable, self.to_review())),
         }
 
     def record_graded(
@@ -68,6 +72,12 @@ class Progress(BaseModel):
             self.level = placement.estimate(self.placement)
             if placement.is_settled(self.placement):
                 self.settle_at(self.level)
+        self._chart(correct)
+
+    def record_card(self, notion: str, known: bool, when: datetime, question: str) -> None:
+        """Count a card. The learner grades it, so the level does not hear of it."""
+        self._count(notion, known, when, question)
+        self._chart(known)
 
     def record_judged(self, notion: str, correct: bool, when: datetime) -> None:
         """Count an answer that the calling program judged.
@@ -77,6 +87,7 @@ class Progress(BaseModel):
         self._count(notion, correct, when, None)
         if self.placed and not (correct and self.streak == STREAK - 1):
             self._follow_streak(correct)
+        self._chart(correct)
 
     def record_opinion(self, notion: str, correct: bool, when: datetime) -> None:
         """Count an answer that a model judged. It may be wrong, so the level does not hear of it.
@@ -87,6 +98,7 @@ class Progress(BaseModel):
         self._count(notion, correct, when, None)
         if correct and review and review.question:
             self.review[notion] = review
+        self._chart(correct)
 
     def settle_at(self, level: int) -> None:
         self.level, self.streak, self.placed, self.placement = level, 0, True, []
@@ -100,6 +112,9 @@ class Progress(BaseModel):
             self.review[notion] = review
         else:
             self.review.pop(notion, None)
+
+    def _chart(self, correct: bool) -> None:
+        self.recent = [*self.recent, self.level if correct else -self.level][-ANSWERS_CHARTED:]
 
     def _follow_streak(self, correct: bool) -> None:
         self.streak = max(self.streak, 0) + 1 if correct else min(self.streak, 0) - 1

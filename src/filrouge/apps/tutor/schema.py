@@ -36,8 +36,28 @@ TUTOR = Schema(
                 retired BIGINT NOT NULL DEFAULT 0,
                 PRIMARY KEY (app_name, user_id, question_id)
             )""",
-        ]
+        ],
+        [
+            # "words" or "code". A theme that has neither gets it, and its `words`, when opened.
+            "ALTER TABLE tutor_themes ADD COLUMN answers TEXT NOT NULL DEFAULT ''",
+            # Its folded words, for searching. Those of its answers start with "=".
+            "ALTER TABLE tutor_questions ADD COLUMN words TEXT NOT NULL DEFAULT ''",
+            "ALTER TABLE tutor_questions ADD COLUMN withdrawn BIGINT NOT NULL DEFAULT 0",
+            # The body as it was imported, once a trainer has corrected it.
+            "ALTER TABLE tutor_questions ADD COLUMN original TEXT",
+            # The first attempt since the question's answers last changed: later ones have seen it.
+            "ALTER TABLE tutor_seen ADD COLUMN first_missed BIGINT",
+            "ALTER TABLE tutor_seen ADD COLUMN first_given TEXT",
+            "UPDATE tutor_seen SET first_missed = missed WHERE ticket IS NOT NULL",
+            "CREATE INDEX tutor_seen_question ON tutor_seen (question_id)",
+            """CREATE TABLE tutor_pictures (
+                digest TEXT NOT NULL,
+                theme TEXT NOT NULL,
+                data_url TEXT NOT NULL,
+                PRIMARY KEY (digest, theme)
+            )""",
+        ],
     ],
-    tables=["tutor_themes", "tutor_questions", "tutor_seen"],
+    tables=["tutor_themes", "tutor_questions", "tutor_seen", "tutor_pictures"],
     user_rows=[UserRows("tutor_seen")],
 )

@@ -19,6 +19,11 @@ class OpenQuestion(BaseModel):
     asked_in: str
     # The notion that was due, if this is a review.
     reviews: str | None = None
+    # See `Question.layout`.
+    layout: list[str] = []
+    # A card whose answer has been shown, and what the learner had typed.
+    revealed: bool = False
+    given: str = ""
 
 
 class LastAnswer(BaseModel):
@@ -34,10 +39,16 @@ MISSED_WORDS = Key("user:missed_words", list[str], default=[])
 # An answer spends its question's ticket. These are the user's, not the conversation's, so that
 # a rewind or a fork cannot bring back a question whose answer has been shown.
 TICKETS = Key("user:tickets", list[str], default=[])
+# The language that the learner last asked for.
+CHOSEN_LANG = Key("user:lang", str, default="")
 
 QUESTION = Key("question", OpenQuestion | None, default=None)
 THEME = Key("theme", str, default="")
 LANG = Key("lang", str, default="")
+# When each question was skipped.
+SKIPPED = Key("skipped", dict[str, datetime], default={})
+# The title that the tutor gave to the conversation.
+TITLE = Key("title", str, default="")
 # The invocation in which an answer was last counted: a message answers one question.
 COUNTED_IN = Key("counted_in", str, default="")
 LAST_ANSWER = Key("last_answer", LastAnswer | None, default=None)

@@ -13,13 +13,18 @@ TEXTS = Texts(
         "No question is waiting for an answer.",
         "Aucune question n'attend de réponse.",
     ),
+    spent=(
+        "That question is no longer open here: it may have been answered in another conversation.",
+        "Cette question n'est plus ouverte ici : elle a pu recevoir sa réponse dans une autre "
+        "conversation.",
+    ),
     withdrawn=(
-        "That question has been withdrawn from the bank.",
-        "Cette question a été retirée de la banque.",
+        "That question has been changed or withdrawn from the bank, so it does not count.",
+        "Cette question a été modifiée ou retirée de la banque : elle ne compte pas.",
     ),
     finished=(
-        "Nothing is left to ask in {theme}: every word is retired.",
-        "Il ne reste rien à demander en {theme} : tous les mots sont acquis.",
+        "Nothing is left to ask in {theme}: everything is learnt or withdrawn.",
+        "Il ne reste rien à demander en {theme} : tout est acquis ou retiré.",
     ),
     unreadable=(
         "I could not read that as an answer, so it does not count. {hint}",
@@ -47,6 +52,34 @@ TEXTS = Texts(
     hint_number=("Type a number.", "Tapez un nombre."),
     hint_short=("Type your answer.", "Tapez votre réponse."),
     hint_word=("Type its translation.", "Tapez sa traduction."),
+    hint_card=(
+        "Type your answer, or say “show” to see it and grade yourself.",
+        "Tapez votre réponse, ou dites « montre » pour la voir et vous noter.",
+    ),
+    hint_revealed=("Did you know it? Say yes or no.", "La saviez-vous ? Dites oui ou non."),
+    revealed=("The answer: {expected}", "La réponse : {expected}"),
+    known=("Counted as known.", "Comptée comme sue."),
+    unknown=("Counted as not known yet.", "Comptée comme pas encore sue."),
+    judged_same=(
+        "The model, which can be wrong, finds that your answer means the same.",
+        "Le modèle, qui peut se tromper, trouve que votre réponse a le même sens.",
+    ),
+    judged_other=(
+        "The model, which can be wrong, finds that your answer does not mean the same.",
+        "Le modèle, qui peut se tromper, trouve que votre réponse n'a pas le même sens.",
+    ),
+    has_picture=(
+        "This question has a picture, which only the web page shows. You can say “skip”.",
+        "Cette question a une image, que seule la page web affiche. Vous pouvez dire « je passe ».",
+    ),
+    answer_has_picture=(
+        "The answer has a picture, which only the web page shows.",
+        "La réponse a une image, que seule la page web affiche.",
+    ),
+    lesson=("{theme} · Lesson", "{theme} · Leçon"),
+    theme_python=("Python", "Python"),
+    theme_sql=("SQL", "SQL"),
+    theme_vocabulary=("Vocabulary", "Vocabulaire"),
     hello=("Hello{user}.", "Bonjour{user}."),
     welcome_back=("Welcome back{user}.", "Bon retour{user}."),
     new_theme=(
@@ -68,6 +101,7 @@ TEXTS = Texts(
     review=("{theme} · review", "{theme} · révision"),
     right=("Right.", "Juste."),
     spelling=("Right. It is written: {expected}", "Juste. Cela s'écrit : {expected}"),
+    variant=("Right. The full form: {expected}", "Juste. La forme complète : {expected}"),
     nearly=(
         "Right, for {credit:.0%}. The full answer: {expected}",
         "Juste à {credit:.0%}. La réponse complète : {expected}",
@@ -82,10 +116,7 @@ TEXTS = Texts(
     placed=("Placement done: level {level}.", "Positionnement terminé : niveau {level}."),
     up=("Two right in a row: up to level {level}.", "Deux justes de suite : niveau {level}."),
     down=("Two wrong in a row: down to level {level}.", "Deux fausses de suite : niveau {level}."),
-    level_set=(
-        "Level {level}, from the next question.",
-        "Niveau {level} dès la question suivante.",
-    ),
+    level_set=("You are now at level {level}.", "Vous êtes maintenant au niveau {level}."),
     gave_up=("No problem. The answer: {expected}", "Pas de souci. La réponse : {expected}"),
     answer_was=("The answer was: {expected}", "La réponse était : {expected}"),
     here_is_one=("Here is a question.", "Voici une question."),

@@ -1,21 +1,19 @@
 """The tutor's tools. A model or a button calls them; Python decides."""
 
-import secrets
 from typing import Any
 
 from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.tools.tool_context import ToolContext
 
 from filrouge import atomic
-from filrouge.apps.tutor import bank, grading, rules
-from filrouge.apps.tutor.asking import Learner, is_retired
-from filrouge.apps.tutor.bundled import notion_name
+from filrouge.apps.tutor import bank, marking, rules, waiting
+from filrouge.apps.tutor.bundled import THEMES, notion_name
 from filrouge.apps.tutor.placement import LEVELS
-from filrouge.apps.tutor.questions import Question, shorten
+from filrouge.apps.tutor.questions import readable, shorten
 from filrouge.apps.tutor.rules import Progress
-from filrouge.apps.tutor.schema import TUTOR
 from filrouge.apps.tutor.spelling import tidy
 from filrouge.apps.tutor.state import (
+    CHOSEN_LANG,
     COUNTED_IN,
     GREETED,
     LAST_ANSWER,
@@ -23,23 +21,23 @@ from filrouge.apps.tutor.state import (
     MODEL_QUESTION,
     PROGRESS,
     QUESTION,
+    SKIPPED,
     THEME,
     TICKETS,
-    LastAnswer,
-    OpenQuestion,
+    TITLE,
 )
 from filrouge.apps.tutor.texts import TEXTS
+from filrouge.apps.tutor.waiting import waiting_question
 from filrouge.errors import InvalidInput
 from filrouge.kit.texts import Language, language_in
-from filrouge.sql import Transaction
-
-MAX_ANSWER = 2_000
-MAX_OPEN_QUESTIONS = 32
+from filrouge.kit.titles import give_title
 
 Result = dict[str, Any]
 
+_DRAWN = (PROGRESS, TICKETS, QUESTION, THEME, MODEL_QUESTION, SKIPPED, TITLE)
 _GRADED = (PROGRESS, MISSED_WORDS, TICKETS, QUESTION, COUNTED_IN, LAST_ANSWER)
 _COUNTED_ALREADY = "This message has already counted as an answer. Ask a new question, and wait."
+_LEARNERS_OWN = "Only the learner may do this."
 
 
 class Tools:
@@ -49,7 +47,9 @@ class Tools:
         self._default_lang = lang
 
     def lang(self, context: ReadonlyContext) -> Language:
-        return language_in(context.state, self._default_lang)
+        """The conversation's, else the one that the learner last asked for."""
+        chosen = language_in({"lang": context.state.get(CHOSEN_LANG.name)}, self._default_lang)
+        return language_in(context.state, chosen)
 
     def show_progress(self, tool_context: ToolContext) -> Result:
         """Give the learner's level, totals and notions to review in each theme."""
@@ -57,45 +57,60 @@ class Tools:
         themes = PROGRESS.get(tool_context)
         return {
             "themes": {name: standing(name, themes[name], lang) for name in themes},
-            "missed_words": MISSED_WORDS.get(tool_context),
+            "missed_words": list(map(readable, MISSED_WORDS.get(tool_context))),
         }
 
     async def list_themes(self, tool_context: ToolContext) -> Result:
         """List the themes that can be studied, with their number of bank questions."""
         return {"themes": await bank.themes(tool_context)}
 
-    @atomic(PROGRESS, TICKETS, QUESTION, THEME, MODEL_QUESTION)
+    @atomic(*_DRAWN)
     async def next_question(self, tool_context: ToolContext, theme: str = "") -> Result:
         """Draw the learner's next bank question, or give again the one that is waiting.
 
         Args:
             theme: Leave empty to stay on the current theme.
         """
-        lang = self.lang(tool_context)
+        return await self._ask(tool_context, theme)
+
+    @atomic(*_DRAWN)
+    async def skip_question(self, tool_context: ToolContext, ticket: str = "") -> Result:
+        """Put the waiting question aside, where it counts for nothing, and draw another.
+
+        Args:
+            ticket: The question's ticket. May be left empty.
+        """
+        asked = waiting_question(tool_context)
+        if asked and ticket in ("", asked.ticket):
+            waiting.skip(tool_context, asked)
+        return await self._ask(tool_context, "")
+
+    async def _ask(self, context: ToolContext, theme: str) -> Result:
+        lang = self.lang(context)
         try:
-            wanted = theme or THEME.get(tool_context) or bank.DEFAULT_THEME
-            theme = await bank.open_theme(tool_context, str(wanted))
+            theme = await bank.open_theme(
+                context, str(theme or THEME.get(context) or bank.DEFAULT_THEME)
+            )
         except InvalidInput as error:
             return {"error": str(error)}
-        THEME.set(tool_context, theme)
-        if MODEL_QUESTION.get(tool_context):
-            MODEL_QUESTION.delete(tool_context)
-        asked = waiting_question(tool_context)
+        THEME.set(context, theme)
+        if MODEL_QUESTION.get(context):
+            MODEL_QUESTION.delete(context)
+        await _name_lesson(context, theme, lang)
+        asked = waiting_question(context)
         question = None
         if asked and asked.theme == theme:
-            question = await bank.load(tool_context, asked.id, lang)
+            question = await bank.load_as_shown(context, asked, lang)
         if not asked or not question:
-            if not (drawn := await _draw(tool_context, theme, lang)):
+            if not (drawn := await waiting.draw(context, theme, lang)):
                 return {"finished": True, "message": TEXTS(lang, "finished", theme=theme)}
             asked, question = drawn
-        progress = PROGRESS.get(tool_context).get(theme, Progress())
+        is_placed = PROGRESS.get(context).get(theme, Progress()).placed or question.is_card
         return {
-            "ticket": asked.ticket,
             "theme": theme,
             "level": asked.level,
-            "stage": "review" if asked.reviews else "practice" if progress.placed else "placement",
-            **question.view(asked.ticket, lang),
-            "hint": TEXTS(lang, f"hint_{question.kind}"),
+            "stage": "review" if asked.reviews else "practice" if is_placed else "placement",
+            **marking.view(asked, question, lang),
         }
 
     @atomic(*_GRADED)
@@ -111,46 +126,34 @@ class Tools:
         answer = str(answer)  # a model or a client may send a number
         if _called_by_model(tool_context) and (refusal := _not_the_learners(answer, tool_context)):
             return {"error": refusal}
-        return await self._grade(tool_context, answer, ticket)
+        return await marking.mark(tool_context, answer, ticket, self.lang(tool_context))
+
+    @atomic(*_GRADED)
+    async def show_answer(self, tool_context: ToolContext, ticket: str = "") -> Result:
+        """Turn a self-graded card over. On any other question this gives up, and counts a miss.
+
+        Args:
+            ticket: The question's ticket. May be left empty.
+        """
+        if _called_by_model(tool_context):
+            return {"error": _LEARNERS_OWN}
+        return await marking.show(tool_context, ticket, self.lang(tool_context))
 
     @atomic(*_GRADED)
     async def grade_answer(self, context: ToolContext, answer: str | None) -> Result:
         """Grade the answer that the lesson found in a message. None is "I don't know"."""
-        return await self._grade(context, answer, "")
+        return await marking.mark(context, answer, "", self.lang(context))
 
-    @atomic(TICKETS, QUESTION)
+    @atomic(*_GRADED)
+    async def turn_card(self, context: ToolContext) -> Result:
+        """`show_answer`, for the lesson."""
+        return await marking.show(context, "", self.lang(context))
+
+    @atomic(TICKETS, QUESTION, SKIPPED)
     async def drop_question(self, context: ToolContext) -> None:
         """Put the waiting question aside. It counts for nothing."""
         if asked := QUESTION.get(context):
-            _close(context, asked)
-
-    async def _grade(self, context: ToolContext, answer: str | None, ticket: str) -> Result:
-        lang, asked = self.lang(context), waiting_question(context)
-        if not asked or ticket not in ("", asked.ticket):
-            return {"error": TEXTS(lang, "no_question")}
-        if len(answer or "") > MAX_ANSWER:
-            return {"error": TEXTS(lang, "too_long", limit=MAX_ANSWER)}
-        question = await bank.load(context, asked.id, lang)
-        if question is None:
-            _close(context, asked)
-            return {"error": TEXTS(lang, "withdrawn")}
-        grade = grading.Grade(0)
-        try:
-            if answer is not None:
-                grade = grading.grade(question, answer, asked.ticket, asked.theme)
-        except grading.Unreadable:
-            return {"error": TEXTS(lang, "unreadable", hint=TEXTS(lang, f"hint_{question.kind}"))}
-        given = grading.choice_text(question, answer or "", asked.ticket)
-        LAST_ANSWER.set(context, LastAnswer(id=asked.id, given=given, correct=grade.correct))
-        return {
-            "correct": grade.correct,
-            "credit": grade.credit,
-            "misspelt": grade.misspelt,
-            "expected": grading.expected(question, lang),
-            "feedback": grade.feedback,
-            "explanation": question.explanation,
-            **await _count(context, asked, question, grade.correct, lang),
-        }
+            waiting.skip(context, asked)
 
     @atomic(PROGRESS, TICKETS, QUESTION, COUNTED_IN)
     async def record_answer(
@@ -186,12 +189,12 @@ class Tools:
             progress.record_judged(notion, correct, rules.now())
         PROGRESS.set(tool_context, themes)
         COUNTED_IN.set(tool_context, tool_context.invocation_id)
-        result = {"correct": correct, **_outcome(theme, notion, before, progress, lang)}
+        result = {"correct": correct, **marking.outcome(theme, notion, before, progress, lang)}
         if needs_bank_question(progress):
             result["next"] = "The next question must come from the bank: call next_question."
         return result
 
-    @atomic(PROGRESS)
+    @atomic(PROGRESS, TICKETS, QUESTION)
     async def set_level(self, theme: str, level: int, tool_context: ToolContext) -> Result:
         """Lower the learner's level, or start a beginner at 1 without placement. Never raises it.
 
@@ -212,6 +215,9 @@ class Tools:
             return {"error": TEXTS(lang, "not_earned", level=progress.earned_level)}
         progress.settle_at(int(level))
         PROGRESS.set(tool_context, themes)
+        asked = waiting_question(tool_context)
+        if asked and asked.theme == theme and asked.level > level:
+            waiting.close(tool_context, asked)
         return {"theme": theme, "level": progress.level}
 
 
@@ -230,18 +236,13 @@ def needs_bank_question(progress: Progress) -> bool:
     return not progress.placed or about_to_rise or missed_in_bank
 
 
-def waiting_question(context: ToolContext) -> OpenQuestion | None:
-    asked = QUESTION.get(context)
-    return asked if asked and asked.ticket in TICKETS.get(context) else None
-
-
-def _close(context: ToolContext, asked: OpenQuestion) -> None:
-    TICKETS.set(context, [ticket for ticket in TICKETS.get(context) if ticket != asked.ticket])
-    QUESTION.delete(context)
-
-
-def _learner(tx: Transaction, context: ToolContext, theme: str) -> Learner:
-    return Learner(tx, context.session.app_name, context.session.user_id, theme)
+async def _name_lesson(context: ToolContext, theme: str, lang: Language) -> None:
+    """After its theme, until the first answer: most lessons start with the same message."""
+    shown = TEXTS(lang, f"theme_{theme}") if theme in THEMES else theme
+    name, earlier = TEXTS(lang, "lesson", theme=shown), TITLE.get(context)
+    is_named = earlier and (LAST_ANSWER.get(context) or earlier.startswith(name))
+    if not is_named and (title := await give_title(context, name, earlier)):
+        TITLE.set(context, title)
 
 
 def _called_by_model(context: ToolContext) -> bool:
@@ -261,82 +262,3 @@ def _not_the_learners(answer: str, context: ToolContext) -> str | None:
     if tidy(answer) != tidy(" ".join(part.text or "" for part in parts)):
         return "Not counted: the answer must be the learner's whole message, unchanged."
     return None
-
-
-async def _draw(
-    context: ToolContext, theme: str, lang: Language
-) -> tuple[OpenQuestion, Question] | None:
-    """Open a question on what is due, else at the learner's level."""
-    themes = PROGRESS.get(context)
-    progress = themes.get(theme, Progress())
-    row, reviews, withdrawn = None, None, []
-    async with TUTOR.transaction(context) as tx:
-        learner = _learner(tx, context, theme)
-        for notion in progress.due(rules.now()):
-            if row := await learner.for_review(notion, progress.review[notion], progress.level):
-                reviews = notion
-                break
-            if progress.review[notion].question:
-                withdrawn.append(notion)
-        if row := row or await learner.at_level(progress.level_to_ask):
-            await learner.mark_asked(row["id"])
-    if withdrawn:  # with no question left on them, they would be overdue for ever
-        for notion in withdrawn:
-            del progress.review[notion]
-        PROGRESS.set(context, themes)
-    if earlier := QUESTION.get(context):
-        _close(context, earlier)
-    if row is None:
-        return None
-    asked = OpenQuestion(
-        id=row["id"],
-        ticket=secrets.token_hex(6),
-        theme=theme,
-        level=row["level"],
-        asked_in=context.invocation_id,
-        reviews=reviews,
-    )
-    QUESTION.set(context, asked)
-    TICKETS.set(context, [*TICKETS.get(context), asked.ticket][-MAX_OPEN_QUESTIONS:])
-    return asked, bank.question_of(row, lang)
-
-
-async def _count(
-    context: ToolContext, asked: OpenQuestion, question: Question, correct: bool, lang: Language
-) -> Result:
-    themes = PROGRESS.get(context)
-    progress = themes.setdefault(asked.theme, Progress())
-    before, notion = progress.model_copy(), asked.reviews or question.topic
-    async with TUTOR.transaction(context) as tx:
-        successes = await _learner(tx, context, asked.theme).mark_answered(
-            asked.id, question, asked.ticket, correct, progress.level_to_ask
-        )
-    progress.record_graded(notion, asked.level, correct, rules.now(), asked.id)
-    word: Result = {}
-    if question.kind == "word":
-        word = {"successes": successes, "retired": is_retired(question, successes)}
-        if word["retired"]:
-            progress.review.pop(notion, None)
-            MISSED_WORDS.set(context, [w for w in MISSED_WORDS.get(context) if w != notion])
-        elif not correct:
-            MISSED_WORDS.set(context, rules.with_missed_word(MISSED_WORDS.get(context), notion))
-    PROGRESS.set(context, themes)
-    COUNTED_IN.set(context, context.invocation_id)
-    _close(context, asked)
-    return _outcome(asked.theme, notion, before, progress, lang) | word
-
-
-def _outcome(theme: str, notion: str, before: Progress, after: Progress, lang: Language) -> Result:
-    change = None
-    if after.placed != before.placed:
-        change = "placed"
-    elif after.placed and after.level != before.level:
-        change = "up" if after.level > before.level else "down"
-    return {
-        "theme": theme,
-        "notion": notion_name(theme, notion, lang),
-        "level": after.level,
-        "change": change,
-        "right": after.right,
-        "wrong": after.wrong,
-    }

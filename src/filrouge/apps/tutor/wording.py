@@ -50,20 +50,37 @@ def question(result: Result, lang: Language) -> list[Line]:
         Line(TEXTS(lang, result["stage"], theme=result["theme"], level=result["level"]), "title"),
         Line(result["prompt"]),
         *([Line(result["code"], "code")] if result["code"] else ()),
+        *([Line(TEXTS(lang, "has_picture"), "yellow")] if result["pictures"] else ()),
         *(Line(f"{number}. {item}", "item") for number, item in enumerate(result["items"], 1)),
         *(Line(f"{choice['label']}) {choice['text']}", "item") for choice in result["choices"]),
+        *(_back_of_card(result, lang) if result.get("revealed") else ()),
         Line(result["hint"], "dim"),
     ]
 
 
+def _back_of_card(result: Result, lang: Language) -> list[Line]:
+    return [
+        Line(TEXTS(lang, "revealed", expected=result["expected"]), "bold"),
+        *([Line(result["explanation"])] if result["explanation"] else ()),
+        *([Line(TEXTS(lang, "answer_has_picture"), "yellow")] if result["answer_pictures"] else ()),
+    ]
+
+
 def verdict(result: Result, lang: Language, *, gave_up: bool = False) -> list[Line]:
-    if not result["correct"]:
+    if result["correct"] is None:
+        return [*_back_of_card(result, lang), Line(result["hint"], "dim")]
+    if result["self_graded"]:
+        key = "known" if result["correct"] else "unknown"
+    elif not result["correct"]:
         key = "gave_up" if gave_up else "partly" if result["credit"] else "wrong"
+    elif result["credit"] < 1:
+        key = "nearly"
     else:
-        key = "nearly" if result["credit"] < 1 else "spelling" if result["misspelt"] else "right"
+        key = "spelling" if result["misspelt"] else "variant" if result["variant"] else "right"
     text = TEXTS(lang, key, credit=result["credit"], expected=result["expected"])
     lines = [Line(text, "green" if result["correct"] else "red")]
-    lines += map(Line, filter(None, (result["feedback"], result["explanation"])))
+    if not result["self_graded"]:  # they have just read it
+        lines += map(Line, filter(None, (result["feedback"], result["explanation"])))
     if not result["correct"]:
         lines.append(Line(TEXTS(lang, "kept", notion=result["notion"]), "dim"))
     if result.get("retired"):

@@ -7,11 +7,12 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from filrouge.apps.tutor.questions import Answer, Question
+from filrouge.apps.tutor.questions import Answer, Question, readable
 from filrouge.kit.texts import Language, Texts
 
 VOCABULARY = "vocabulary"
-THEMES = ("python", "sql", VOCABULARY)
+IN_CODE = ("python", "sql")
+THEMES = (*IN_CODE, VOCABULARY)
 
 _PROMPTS = Texts(
     python=("What does this Python code print?", "Qu'affiche ce code Python ?"),
@@ -41,7 +42,7 @@ def digest(theme: str) -> str:
 def notion_name(theme: str, notion: str, lang: Language) -> str:
     """Progress names notions in English, so that a learner can change language."""
     names = source(theme).get("notions", {}) if lang == "fr" and theme in THEMES else {}
-    return str(names.get(notion, notion))
+    return readable(names.get(notion, notion))
 
 
 def _id(text: str) -> str:
@@ -69,6 +70,7 @@ def _question(theme: str, entry: dict[str, Any], lang: Language) -> Question:
         notion=entry["notion"],
         level=entry["level"],
         shuffle=True,
+        in_code=True,
     )
 
 

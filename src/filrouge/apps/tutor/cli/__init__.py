@@ -68,9 +68,10 @@ async def command(
     from filrouge.apps.tutor.cli.lesson import Lesson
     from filrouge.models import choose_model
 
-    language = choose_language(lang)
     llm = None if demo else choose_model(model)
     async with Store(db) as store:
+        known = await store.get_user_state(app_name="tutor", user_id=user)
+        language = choose_language(lang or known.get("lang"))
         # What is left open, the lesson takes from the learner.
         state: dict[str, str] = {"lang": language} if lang else {}
         if theme is not None or llm is None:

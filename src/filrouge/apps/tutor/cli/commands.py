@@ -2,12 +2,12 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
 from filrouge.apps.tutor.cli import display
 from filrouge.apps.tutor.cli.display import TEXTS
-from filrouge.errors import InvalidInput
 from filrouge.kit.options import (
     blocking,
     db_option,
@@ -16,13 +16,12 @@ from filrouge.kit.options import (
     print_json,
     user_option,
 )
-from filrouge.kit.table_options import table_options
+from filrouge.kit.table_options import dry_run_option, table_options
 from filrouge.kit.tables import TableOptions, csv_text, write_csv
 from filrouge.kit.terminal import print_table, say
 from filrouge.kit.texts import choose_language
 
 _APP = "tutor"
-_SKIPPED_SHOWN = 50
 
 
 @click.command()
@@ -34,6 +33,7 @@ _SKIPPED_SHOWN = 50
 async def progress(user: str, lang: str | None, db: str, as_json: bool) -> None:
     """Show a learner's level, totals and notions to review."""
     from filrouge import Store
+    from filrouge.apps.tutor.questions import readable
     from filrouge.apps.tutor.state import stored_progress
     from filrouge.apps.tutor.tools import standing
 
@@ -43,9 +43,10 @@ async def progress(user: str, lang: str | None, db: str, as_json: bool) -> None:
     if as_json:
         print_json({"themes": {name: each.summary() for name, each in themes.items()}})
         return
-    language = choose_language(lang)
+    language = choose_language(lang or state.get("lang"))
     standings = {name: standing(name, each, language) for name, each in themes.items()}
-    display.progress({"themes": standings, "missed_words": state.get("missed_words")}, language)
+    words = list(map(readable, state.get("missed_words", [])))
+    display.progress({"themes": standings, "missed_words": words}, language)
 
 
 @click.command()
@@ -72,11 +73,22 @@ async def themes(lang: str | None, db: str, as_json: bool) -> None:
 @click.option("--vocabulary", is_flag=True, help="Take short answers as words to translate.")
 @click.option("--replace", is_flag=True, help="Remove the theme's questions that FILE lacks.")
 @click.option(
+    "--answers",
+    type=click.Choice(["words", "code"]),
+    help="The theme's setting: words are forgiven a typo, and code is graded exactly.",
+)
+@click.option("--self-graded", is_flag=True, help="Let learners grade typed answers themselves.")
+@click.option(
+    "--answer-is",
+    type=click.Choice(["text", "letter", "position", "index"]),
+    help="How a table's answer names a choice; an index counts from 0. Default: detected.",
+)
+@click.option(
     "--format",
-    "file_format",
-    type=click.Choice(["gift", "aiken", "anki", "table"]),
+    type=click.Choice(["gift", "aiken", "moodle", "anki", "apkg", "table"]),
     help="Default: detected.",
 )
+@dry_run_option
 @table_options
 @lang_option
 @db_option
@@ -84,47 +96,37 @@ async def themes(lang: str | None, db: str, as_json: bool) -> None:
 @blocking
 async def import_file(
     file: Path,
-    theme: str | None,
-    vocabulary: bool,
-    replace: bool,
-    file_format: str | None,
+    dry_run: bool,
     table_options: TableOptions,
     lang: str | None,
     db: str,
     as_json: bool,
+    **wishes: Any,
 ) -> None:
-    """Add or update questions from a GIFT, Aiken, Anki, CSV or xlsx FILE."""
-    from filrouge.apps.tutor.readers import read_questions
-
-    parsed = read_questions(file, file_format, table_options)
-    questions, skipped = parsed.questions, parsed.skipped
-    if not questions:
-        if as_json and skipped:
-            print_json({"imported": 0, "skipped": skipped})
-        cause = "".join(TEXTS("en", "skipped", **each) + "." for each in skipped[:1])
-        raise InvalidInput(f"{file.name} has no question that can be imported. {cause}".strip())
-    if replace and skipped:
-        raise InvalidInput(
-            "--replace would remove the questions that cannot be read, so nothing was imported. "
-            + TEXTS("en", "skipped", **skipped[0])
-        )
+    """Add or update questions from a Moodle, Anki, Kahoot, Quizlet, CSV or Excel FILE."""
     from filrouge import Store
-    from filrouge.apps.tutor import bank
+    from filrouge.apps.tutor.trainer import importing
+    from filrouge.kit.tables.printing import print_account
 
-    async with Store(db) as store:
-        theme = await bank.add_file(
-            store, file, questions, theme, words=vocabulary, replace=replace
-        )
-    if as_json:
-        print_json({"imported": len(questions), "skipped": skipped})
-        return
     language = choose_language(lang)
-    for each in skipped[:_SKIPPED_SHOWN]:
-        say(TEXTS(language, "skipped", **each), "yellow")
-    if len(skipped) > _SKIPPED_SHOWN:
-        say(f"+{len(skipped) - _SKIPPED_SHOWN} (--json)", "yellow")
-    say(TEXTS(language, "imported", theme=theme, imported=len(questions), skipped=len(skipped)))
-    say(TEXTS(language, "study", command=f"filrouge tutor --theme {shlex.quote(theme)}"), "dim")
+    read = importing.read(file, importing.Wishes(**wishes), table_options)
+    count, skipped = len(read.questions), read.parsed.skipped
+    result = {"imported": count, "skipped": skipped, "theme": read.theme, "dry_run": dry_run}
+    result["account"] = read.account.as_json(language)
+    if as_json and skipped and not count:
+        print_json(result)
+    read.check()
+    if not dry_run:
+        async with Store(db) as store:
+            await read.store(store)
+    if as_json:
+        print_json(result)
+        return
+    print_account(read.account, language, dry_run=dry_run)
+    if not dry_run:
+        say(TEXTS(language, "imported", theme=read.theme, imported=count, skipped=len(skipped)))
+        study = f"filrouge tutor --theme {shlex.quote(read.theme)}"
+        say(TEXTS(language, "study", command=study), "dim")
 
 
 def _output_option(name: str, summary: str) -> click.Option:
@@ -151,33 +153,21 @@ async def report(
     db: str,
     as_json: bool,
 ) -> None:
-    """Show levels by learner and theme, the notions most missed, and who is overdue."""
+    """Show levels by learner and theme, what is most missed, and who is overdue."""
     printed = [csv_path == "-", html_path == "-", as_json]
     if sum(printed) > 1:
         raise click.UsageError("Only one of --csv, --html and --json can go to standard output.")
     from filrouge import Store
-    from filrouge.apps.tutor import bank, rules
-    from filrouge.apps.tutor import report as reports
-    from filrouge.apps.tutor.state import PROGRESS, stored_progress
+    from filrouge.apps.tutor import rules
+    from filrouge.apps.tutor.trainer import report as reports
 
-    async with Store(db) as store:
-        only = await bank.open_theme(store, theme) if theme else None
-        stored = await store.users_with_key(app_name=_APP, key=PROGRESS.name)
-    learners = {
-        user: {
-            name: each
-            for name, each in stored_progress(user, value).items()
-            if only in (None, name)
-        }
-        for user, value in stored.items()
-    }
     language, now = choose_language(lang), rules.now()
-    result = reports.build(learners, now, language)
+    async with Store(db) as store:
+        result = await reports.gather(store, _APP, theme, language)
     if csv_path == "-":
         click.echo(csv_text(reports.csv_rows(result)).encode(), nl=False)
     elif csv_path:
-        # French spreadsheets expect semicolons.
-        write_csv(csv_path, reports.csv_rows(result), delimiter=";" if language == "fr" else ",")
+        write_csv(csv_path, reports.csv_rows(result), delimiter=reports.DELIMITERS[language])
     if html_path:
         with click.open_file(html_path, "wb") as page:
             page.write(reports.html(result, now, language).encode())

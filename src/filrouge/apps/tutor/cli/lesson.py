@@ -34,6 +34,7 @@ class Lesson:
         for name, arguments, handler in [
             ("next", "", self._ask),
             ("answer", "TEXT", self._answer),
+            ("skip", "", self._skip),
             ("theme", "[NAME]", self._change_theme),
             ("level", "N", self._set_level),
             ("progress", "", self._show_progress),
@@ -54,6 +55,10 @@ class Lesson:
             say(f"> {answer}", "bold")
             result = await self._call("answer_question", answer=answer)
             display.show(wording.verdict(result, self._lang))
+            if result["correct"] is None:
+                say(f"> {TEXTS(self._lang, 'no')}", "bold")
+                result = await self._call("answer_question", answer="no")
+                display.show(wording.verdict(result, self._lang))
         say()
         await self._show_progress()
 
@@ -96,11 +101,14 @@ class Lesson:
                 aside = bool(piece.model) or (aside and piece.lines[-1].style != "dim")
         state = await self._conv.state()
         self._lang = choose_language(state.get("lang") or self._lang)
-        if aside and state.get("question"):
+        if aside and (asked := state.get("question")) and not asked.get("revealed"):
             say(TEXTS(self._lang, "still_waiting"), "dim")
 
     async def _ask(self, theme: str = "") -> None:
         display.show(wording.question(await self._call("next_question", theme=theme), self._lang))
+
+    async def _skip(self, _: str) -> None:
+        display.show(wording.question(await self._call("skip_question"), self._lang))
 
     async def _answer(self, text: str) -> None:
         turn = await self._terminal.call("answer_question", {"answer": text})
@@ -123,6 +131,8 @@ class Lesson:
         theme = (await self._conv.state()).get("theme", bank.DEFAULT_THEME)
         await self._call("set_level", theme=theme, level=level)
         say(TUTOR_TEXTS(self._lang, "level_set", level=level))
+        if "question" not in await self._conv.state():
+            await self._ask()
 
     async def _show_progress(self, _: str = "") -> None:
         display.progress(await self._call("show_progress"), self._lang)

@@ -91,6 +91,7 @@ class Waiting:
     question: Question
     ticket: str
     theme: str
+    revealed: bool = False
 
     @property
     def choices(self) -> dict[str, str]:
@@ -103,7 +104,7 @@ class Waiting:
 
     def earns_credit(self, text: str) -> bool:
         try:
-            return grading.grade(self.question, text, self.ticket, self.theme).credit > 0
+            return grading.grade(self.question, text, self.ticket).credit > 0
         except grading.Unreadable:
             return False
 

@@ -16,11 +16,14 @@ from filrouge.apps.tutor.lesson.answers import (
     hesitates,
     plain_answer,
 )
+from filrouge.apps.tutor.marking import self_grade
 from filrouge.apps.tutor.spelling import fold, tidy
 
 Kind = Literal[
     "answer",
     "give_up",
+    "show",
+    "lapsed",
     "hesitation",
     "why",
     "hint",
@@ -126,6 +129,10 @@ _GIVE_UP = _any(
     r"(je |j')?(ne )?sais (pas|plus)|chais pas|(je n'en ai |j'en ai )?aucune idee|j'en sais rien",
     r"(tell|give|show) me the (answer|solution)|donne(z)?[- ]moi la (reponse|solution)",
 )
+_SHOW = _any(
+    r"(show|reveal|flip|turn|tell|give)( me)?( it| over| the (answer|card|solution))*",
+    r"(montre|affiche|retourne|donne)[rz]?([- ]moi)?( la (reponse|carte|solution))?|voir",
+)
 _GIVE_UP_PADDING = _any(
     r"what (this|it|that)( \w+){1,2}|ce que ca \w+|(can you |peux-tu |tu peux )?(m')?expl\w+",
     r"i|have|at all|this( one)?|that( one)?|it|the answer|du tout|trop|la reponse|next|suivante?",
@@ -199,11 +206,17 @@ def read(
     message: str, waiting: Waiting | None, themes: Sequence[str], *, open_question: bool = False
 ) -> Intent:
     """A right answer is never taken for anything else, even if it is "why" or "next"."""
+    if waiting and waiting.revealed:
+        if self_grade(core_of(message).text) is not None:
+            return Intent("answer", core_of(message).text)
+        intent = read(message, None, themes)
+        return Intent("hesitation") if intent.kind in ("remark", "hint") else intent
     answer = waiting and plain_answer(message, waiting)
     if waiting and answer and (waiting.earns_credit(message) or not _EXCLAIMS.match(message)):
         return Intent("answer", answer)
     if waiting and (declared := _DECLARED.fullmatch(tidy(message))):
-        return Intent("answer", argued_answer(message, waiting, asks=False) or declared[1])
+        argued = not waiting.question.is_card and argued_answer(message, waiting, asks=False)
+        return Intent("answer", argued or declared[1])
     folded = fold(message)
     if not folded.strip("? "):
         return Intent("hint")
@@ -211,6 +224,8 @@ def read(
     bare = _without(words, _GOOD_DAY, _HELLO, _POLITE)
     if words and not bare:
         return Intent("greeting" if _HELLO.search(words) or _GOOD_DAY.search(words) else "resume")
+    if waiting and waiting.question.is_card and _SHOW.fullmatch(bare):
+        return Intent("show")
     for kind, pattern in _WHOLE.items():
         if pattern.fullmatch(bare):
             return Intent(kind)

@@ -19,9 +19,11 @@ from filrouge.apps.tutor.lesson.record import Piece, piece_of, text_of
 from filrouge.apps.tutor.lesson.reply import Reply
 from filrouge.apps.tutor.lesson.vetting import gives_away, language_of
 from filrouge.apps.tutor.lesson.voice import Speech, speak
+from filrouge.apps.tutor.marking import MAX_ANSWER
 from filrouge.apps.tutor.questions import Question
 from filrouge.apps.tutor.rules import Progress
 from filrouge.apps.tutor.state import (
+    CHOSEN_LANG,
     GREETED,
     LANG,
     LAST_ANSWER,
@@ -29,10 +31,12 @@ from filrouge.apps.tutor.state import (
     MODEL_HUNG_AT,
     MODEL_QUESTION,
     PROGRESS,
+    QUESTION,
     THEME,
     LastAnswer,
 )
-from filrouge.apps.tutor.tools import MAX_ANSWER, Tools, waiting_question
+from filrouge.apps.tutor.tools import Tools
+from filrouge.apps.tutor.waiting import waiting_question
 from filrouge.apps.tutor.wording import Line
 from filrouge.kit.texts import Language
 
@@ -70,19 +74,27 @@ class Leader:
 
     async def _understand(self) -> Intent:
         reply, context = self._reply, self._reply.context
-        if asked := waiting_question(context):
-            question = await bank.load(context, asked.id, reply.lang)
-            self._waiting = Waiting(question, asked.ticket, asked.theme) if question else None
+        asked = waiting_question(context)
+        if asked and (question := await bank.load_as_shown(context, asked, reply.lang)):
+            self._waiting = Waiting(question, asked.ticket, asked.theme, asked.revealed)
         if not 0 < len(self._message) <= MAX_ANSWER:
             return Intent("remark" if self._message and self._waiting else "question")
         is_open = not self._waiting and bool(MODEL_QUESTION.get(context))
         themes = await bank.theme_names(context)
         intent = intents.read(self._message, self._waiting, themes, open_question=is_open)
+        # The question on their screen was spent or withdrawn, and this may be its answer.
+        is_aimed = intent.kind in ("remark", "give_up") or (
+            intent.kind == "question" and len(self._message.split()) <= 2
+        )
+        if QUESTION.get(context) and not self._waiting and is_aimed:
+            return Intent("lapsed")
         # Until the first answer, the learner's words set the language, unless it was chosen.
-        is_free = intent.kind != "answer" and not (LANG.get(context) or LAST_ANSWER.get(context))
+        is_set = LANG.get(context) or CHOSEN_LANG.get(context) or LAST_ANSWER.get(context)
+        is_free = intent.kind != "answer" and not is_set
         lang = language_of(self._message) if is_free else None
         if intent.kind == "language":
             lang = "fr" if intent.text == "fr" else "en"
+            CHOSEN_LANG.set(context, lang)
         if lang and (lang != reply.lang or intent.kind == "language"):
             reply.lang = lang
             LANG.set(context, lang)
@@ -92,6 +104,8 @@ class Leader:
         steps: dict[str, Step] = {
             "answer": self._answer,
             "give_up": self._answer,
+            "show": self._answer,
+            "lapsed": self._answer,
             "why": self._explain,
             "hint": self._hint,
             "level": self._change_level,
@@ -126,7 +140,9 @@ class Leader:
         GREETED.set(reply.context, True)
         progress = self._tools.show_progress(reply.context)
         self._is_back = bool(progress["themes"])
-        if intent.kind == "progress" or (not progress["themes"] and self._goes_to_model(intent)):
+        is_under_way = intent.kind == "answer" and self._waiting  # asked by a button
+        is_chat = not progress["themes"] and self._goes_to_model(intent)
+        if intent.kind == "progress" or is_under_way or is_chat:
             yield reply.event()
         else:
             user = reply.invocation.user_id
@@ -180,19 +196,35 @@ class Leader:
             yield reply.add(Piece([Line(result["error"], "yellow")]))
             return
         is_new = not self._waiting or self._waiting.theme != result.get("theme")
-        if "ticket" in result and is_new and result["theme"] not in PROGRESS.get(reply.context):
+        if (
+            is_new
+            and result.get("stage") == "placement"
+            and theme not in PROGRESS.get(reply.context)
+        ):
             yield reply.say("new_theme", theme=result["theme"])
         yield reply.show(wording.question(result, reply.lang), "next_question", result)
 
     async def _answer(self, intent: Intent) -> Events:
         reply = self._reply
-        if self._waiting:
-            result = await self._tools.grade_answer(reply.context, intent.text or None)
+        if intent.kind == "lapsed":
+            result = await self._tools.grade_answer(reply.context, None)
+            yield reply.add(Piece([Line(result["error"], "yellow")]))
+        elif self._waiting:
+            if intent.kind == "show":
+                result = await self._tools.turn_card(reply.context)
+            else:
+                result = await self._tools.grade_answer(reply.context, intent.text or None)
             if "error" in result:
                 yield reply.add(Piece([Line(result["error"], "yellow")]))
                 return
             lines = wording.verdict(result, reply.lang, gave_up=not intent.text)
             yield reply.show(lines, "answer_question", result, answer=intent.text or self._message)
+            if result["correct"] is None:  # a card, which the learner now grades
+                if intent.text and self._has_model and self._is_rested():
+                    speech = tasks.judge(self._waiting.question, intent.text, reply.lang)
+                    async for event in self._speak(speech):
+                        yield event
+                return
             if not result["correct"] and self._may_volunteer() and (last := await self._last()):
                 async for event in self._speak(tasks.explain(*last, reply.lang, None)):
                     yield event
@@ -209,14 +241,14 @@ class Leader:
         async for event in self._ask():
             yield event
 
+    def _is_rested(self) -> bool:
+        return not _is_recent(MODEL_FAILED_AT.get(self._reply.context))
+
     def _may_volunteer(self) -> bool:
-        rested = not _is_recent(MODEL_FAILED_AT.get(self._reply.context))
-        # A model has nothing to add to a word's translation.
-        return (
-            self._has_model
-            and rested
-            and bool(self._waiting and self._waiting.question.kind != "word")
-        )
+        # A model has nothing to add to a word's translation, or to the back of a card.
+        question = self._waiting.question if self._waiting else None
+        is_worth_it = question is not None and question.kind != "word" and not question.is_card
+        return self._has_model and is_worth_it and self._is_rested()
 
     async def _last(self) -> tuple[Question, LastAnswer] | None:
         last = LAST_ANSWER.get(self._reply.context)
@@ -275,7 +307,8 @@ class Leader:
         if intent.kind == "goodbye":
             yield reply.say("goodbye")
         elif intent.kind == "hesitation":  # a model would pick one, and seem to know
-            yield reply.say("way_out", "dim")
+            is_revealed = self._waiting and self._waiting.revealed
+            yield reply.say("hint_revealed" if is_revealed else "way_out", "dim")
         elif intent.kind == "progress":
             progress = self._tools.show_progress(reply.context)
             yield reply.add(Piece(wording.progress(progress, reply.lang)))
@@ -347,6 +380,9 @@ class Leader:
         lines = [Line(speech.text, "model")]
         if speech.task == "explain":  # it must not pass for the bank's
             lines.insert(0, Line(reply.text("model_adds"), "dim"))
+        elif speech.task == "judge":
+            key = "judged_same" if tasks.verdict_in(speech.text) else "judged_other"
+            lines = [Line(reply.text(key), "yellow")]
         if speech.fault in ("timeout", "rate_limit") and speech.asked and not speech.hurried:
             MODEL_HUNG_AT.set(reply.context, rules.now())
         if speech.fault in _UNAVAILABLE:
@@ -355,7 +391,9 @@ class Leader:
             lines = [Line(f"{told} {speech.error}".strip(), "dim")]
         elif speech.fault:
             key = "model_leaks" if speech.fault == "leak" else "model_unusable"
-            lines = [Line(reply.text(key), "dim")] if speech.asked else []
+            lines = (
+                [Line(reply.text(key), "dim")] if speech.asked and speech.task != "judge" else []
+            )
         yield reply.add(Piece(lines, model={"task": speech.task, "fault": speech.fault}))
 
 

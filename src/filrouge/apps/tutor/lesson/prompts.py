@@ -50,6 +50,13 @@ PROMPTS = Texts(
         "La question : {question}\nL'élève a écrit : {given}\n\nDonne la bonne réponse à la "
         "question en deux phrases. Dis ensuite ce que l'élève a oublié, s'il y a lieu.",
     ),
+    judge=(
+        "Question: {question}\nRight answer: {expected}\nStudent's answer: {given}\n\n"
+        "Does the student's answer mean the same as the right answer? Reply only yes or no.",
+        "Question : {question}\nBonne réponse : {expected}\nRéponse de l'élève : {given}\n\n"
+        "La réponse de l'élève a-t-elle le même sens que la bonne réponse ? "
+        "Réponds seulement oui ou non.",
+    ),
     solve=(
         "{question}\n\nAnswer in two sentences.",
         "{question}\n\nRéponds en deux phrases.",

@@ -6,8 +6,9 @@ shows the answer. So whatever is in doubt is talk.
 
 import re
 
+from filrouge.apps.tutor import units
 from filrouge.apps.tutor.lesson.answers import Waiting, core_of
-from filrouge.apps.tutor.spelling import fold, is_code, readings
+from filrouge.apps.tutor.spelling import fold, readings
 
 LONGEST_ANSWER_IN_WORDS = 3
 
@@ -25,11 +26,14 @@ _TALK = re.compile(
     r"|tutor|prof|mark it|count it|juste|wrong|typo|faute|pardon"
     r"|etait|meant|question|level|niveau|a break|pause)(?!\w)"
 )
+_CODE = re.compile(r"[+\\|`#$@^~.:/]|^[a-z]+[A-Z]|^(None|True|False|(?i:null))$|^[\W\d]+$")
 _NO_VALUE = re.compile(r"error|erreur|exception|crash|plante|^(nothing|rien|empty|vide)$")
 _ARTICLE = re.compile(r"^(an?|the|to|une?|l[ea]s?) ")
 
 
 def wants_sentence(waiting: Waiting) -> bool:
+    if waiting.question.is_card:
+        return True
     return not waiting.choices and _longest_answer(waiting) > LONGEST_ANSWER_IN_WORDS
 
 
@@ -38,7 +42,9 @@ def tries_sentence(message: str, waiting: Waiting) -> bool:
     text = fold(core_of(message).text)
     if _words_of(waiting) & set(re.findall(r"\w{5,}", text)):
         return True
-    return len(text.split()) >= LONGEST_ANSWER_IN_WORDS and not _is_talk(text, waiting)
+    # Trying a card only turns it over, which counts nothing.
+    is_enough = waiting.question.is_card or len(text.split()) >= LONGEST_ANSWER_IN_WORDS
+    return is_enough and not _is_talk(text, waiting)
 
 
 def _is_talk(message: str, waiting: Waiting) -> bool:
@@ -63,9 +69,12 @@ def wrong_answer(message: str, waiting: Waiting, asks: bool) -> str | None:
         return text
     if asks and not core.framed:
         return None
+    given = None if waiting.question.in_code else units.quantity(text)
+    if given and (units.unit_named(given.unit) or waiting.earns_credit(given.number)):
+        return text  # "50 mph" is not 50 km/h
     if waiting.wants_number and (counted := re.fullmatch(r"(-?\d+)( [^\W\d]+){1,2}", folded)):
         return counted[1]
-    if re.search(r"[][(){}=*<>_]|^[-\d ,.]+$", folded) or (size == 1 and is_code(text, True)):
+    if re.search(r"[][(){}=*<>_]|^[-\d ,.]+$", folded) or (size == 1 and _CODE.search(text)):
         return text
     if size > LONGEST_ANSWER_IN_WORDS:
         return None

@@ -101,6 +101,20 @@ def comment(question: str, given: str, lang: Language, definitions: list[str]) -
     return Speech("comment", "\n".join([*definitions, prompt]), lang, allowed=("record_answer",))
 
 
+def judge(question: Question, given: str, lang: Language) -> Speech:
+    """Whether a long answer means what the card says. `verdict_in` reads the reply."""
+    expected = _cut(grading.expected(question, lang))
+    prompt = PROMPTS(lang, "judge", question=_quote(question), expected=expected, given=_cut(given))
+    return Speech(
+        "judge", prompt, lang, lambda text: "off_task" if verdict_in(text) is None else None
+    )
+
+
+def verdict_in(text: str) -> bool | None:
+    said = re.match(r"\W*(?:(yes|oui)|no|non)\s*(?:[^\w\s-]|$)", text, re.IGNORECASE | re.MULTILINE)
+    return bool(said[1]) if said else None
+
+
 def _graded(question: Question, last: LastAnswer, lang: Language) -> str:
     expected, reason = _cut(grading.expected(question, lang)), _cut(question.explanation)
     facts = PROMPTS(lang, "graded", question=_quote(question), expected=expected, reason=reason)

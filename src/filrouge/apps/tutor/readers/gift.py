@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from filrouge.apps.tutor.faults import Faulty
 from filrouge.apps.tutor.grading import ANYTHING_ELSE
 from filrouge.apps.tutor.questions import (
     BLANK,
     MAX_CHARACTERS,
+    TOO_LONG,
     Answer,
     Kind,
     Question,
     true_or_false,
 )
-from filrouge.apps.tutor.readers.markup import html_to_text
+from filrouge.apps.tutor.readers.markup import Markup, choice_of, prompt_of, read_html
 from filrouge.apps.tutor.readers.parsed import Parsed, quoted
+from filrouge.apps.tutor.readers.pictures import Pictures
 from filrouge.apps.tutor.spelling import readings
+from filrouge.kit.tables import Account
+
+BAD_WEIGHT = "a weight must be from -100% to 100%", "un poids doit aller de -100 % à 100 %"
 
 # While a question is cut up, each escaped character hides as a Unicode noncharacter.
 _ESCAPED = "\\~=#{}:n"
@@ -28,15 +34,15 @@ _LEVEL_TAG = re.compile(r"\[tag:(?:level|niveau)[ :_-]?(\d)\]", re.IGNORECASE)
 _TRUTHS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 
 
-def read_gift(text: str) -> Parsed:
-    parsed = Parsed()
+def read_gift(text: str, account: Account | None = None) -> Parsed:
+    parsed = Parsed(account or Account(""))
     category = ""
     for line, source, comments in _blocks(text):
         if source.startswith("$CATEGORY:"):
-            category = _category(source.removeprefix("$CATEGORY:"))
+            category = category_name(source.removeprefix("$CATEGORY:"))
             continue
         with parsed.at(line):
-            parsed.add(_question(source, category, comments), line)
+            parsed.add(_question(source, category, comments, parsed.pictures), line)
     return parsed
 
 
@@ -65,31 +71,32 @@ def _starts_anew(previous: str, line: str) -> bool:
     return previous.endswith("}") and line.startswith("::")
 
 
-def _category(path: str) -> str:
+def category_name(path: str) -> str:
     """The last part of "$course$/top/Python/Loops". A doubled slash is a slash."""
     name = re.split("(?<!/)/(?!/)", path.strip().rstrip("/"))[-1].replace("//", "/").strip()
     automatic = re.match(r"top$|\$\w+\$$|Default for |Défaut pour ", name)
     return "" if automatic else name
 
 
-def _question(source: str, category: str, comments: str) -> Question:
-    if len(source) > 10 * MAX_CHARACTERS:
-        raise ValueError(f"the question is longer than {MAX_CHARACTERS} characters")
+def _question(source: str, category: str, comments: str, pictures: Pictures) -> Question:
+    if len(re.sub(r";base64,[^\"' >]*", "", source)) > 10 * MAX_CHARACTERS:
+        raise Faulty(*TOO_LONG)
     source = re.sub(r"\\([\\~=#{}:n])", lambda match: _HIDDEN[match[1]], source)
     title = ""
     if titled := re.match("::(.*?)::", source, re.DOTALL):
         title, source = titled[1].translate(_REVEAL).strip(), source[titled.end() :]
     before, body, after = _around_braces(source)
     marked = _FORMAT.match(before)
-    html = bool(marked and marked[1] == "html")
+    html = marked[1] == "html" if marked else bool(re.search(r"<img [^<>]*src", before))
     body, _, explanation = body.partition("####")
     kind, answers = _answers(body.strip(), html)
     level = _LEVEL_TAG.search(comments)
     identifier = re.search(r"\[id:([^\]]{1,100})\]", comments)
-    prompt = before + BLANK + after if _text(after, html) else before
+    prompt = _markup(before + BLANK + after if _text(after, html) else before + after, html)
     return Question(
         kind=kind,
-        prompt=_text(prompt, html, needs_media=True),
+        prompt=prompt_of(prompt),
+        pictures=pictures.take(prompt.pictures),
         answers=answers,
         explanation=_text(explanation, html),
         notion=category,
@@ -102,15 +109,26 @@ def _question(source: str, category: str, comments: str) -> Question:
 def _around_braces(source: str) -> tuple[str, str, str]:
     braces = "".join(re.findall("[{}]", source))
     if not braces:
-        raise ValueError("there are no answers in braces: a description is not a question")
+        raise Faulty(
+            "there are no answers in braces: a description is not a question",
+            "aucune réponse entre accolades : une description n’est pas une question",
+        )
     if braces == "{":
-        raise ValueError("the closing } is missing, or a blank line comes before it")
+        raise Faulty(
+            "the closing } is missing, or a blank line comes before it",
+            "l’accolade } est absente, ou une ligne vide la précède",
+        )
     if braces == "}":
-        raise ValueError("the opening { is missing, or a blank line comes after it")
+        raise Faulty(
+            "the opening { is missing, or a blank line comes after it",
+            "l’accolade { est absente, ou une ligne vide la suit",
+        )
     if braces != "{}":
-        raise ValueError(
+        raise Faulty(
             "there are too many braces: put a blank line between questions, "
-            r"and write \{ and \} for braces in the text"
+            r"and write \{ and \} for braces in the text",
+            "il y a trop d’accolades : séparez les questions par une ligne vide, "
+            r"et écrivez \{ et \} dans le texte",
         )
     before, body, after = re.split("[{}]", source)
     return before, body, after
@@ -118,9 +136,13 @@ def _around_braces(source: str) -> tuple[str, str, str]:
 
 def _answers(body: str, html: bool) -> tuple[Kind, tuple[Answer, ...]]:
     if not body:
-        raise ValueError("an essay question has no answer to grade against")
+        raise Faulty(
+            "an essay question has no answer to grade against",
+            "une composition n’a pas de réponse à laquelle se comparer",
+        )
     if body.startswith("#"):
-        return "number", tuple(_number(*entry, html) for entry in _entries(body[1:]))
+        numbers = ((text, credit, _text(note, html)) for text, credit, note in _entries(body[1:]))
+        return "number", tuple(number_answer(*each) for each in numbers)
     verdict, if_wrong, if_right = [*body.split("#", 2), "", ""][:3]
     if (truth := _TRUTHS.get(verdict.strip().upper())) is not None:
         return "truefalse", true_or_false(truth, _text(if_right, html), _text(if_wrong, html))
@@ -129,7 +151,11 @@ def _answers(body: str, html: bool) -> tuple[Kind, tuple[Answer, ...]]:
         return "matching", tuple(_pair(text, html) for text, _, _ in entries)
     # A typed answer is never HTML, whatever the question is written in.
     answers = tuple(
-        Answer(text=_text(text, html and "~" in body), credit=credit, feedback=_text(note, html))
+        Answer(
+            text=choice_of(_markup(text, html and "~" in body)),
+            credit=credit,
+            feedback=_text(note, html),
+        )
         for text, credit, note in entries
     )
     if "~" not in body:
@@ -141,51 +167,66 @@ def _entries(body: str) -> list[tuple[str, float, str]]:
     """The text, credit and feedback of each answer."""
     first, *rest = re.split("([=~])", body)
     if first.strip() and rest:
-        raise ValueError(f"the answer {quoted(first.strip())} must start with = or ~")
+        raise Faulty(
+            f"the answer {quoted(first.strip())} must start with = or ~",
+            f"la réponse {quoted(first.strip())} doit commencer par = ou ~",
+        )
     entries = []
     for mark, entry in list(zip(rest[::2], rest[1::2], strict=True)) or [("=", first)]:
         credit = float(mark == "=")
         if weight := _WEIGHT.match(entry):
             credit, entry = float(weight[1].replace(",", ".")) / 100, entry[weight.end() :]
         if abs(credit) > 1:
-            raise ValueError("a weight must be from -100% to 100%")
+            raise Faulty(*BAD_WEIGHT)
         text, _, feedback = entry.partition("#")
         entries.append((text.strip(), credit, feedback))
     return entries
 
 
-def _number(text: str, credit: float, feedback: str, html: bool) -> Answer:
-    feedback = _text(feedback, html)
+def number_answer(text: str, credit: float, feedback: str) -> Answer:
+    """From "3.14:0.01" or "1..2"."""
     if text in ("", ANYTHING_ELSE) and credit < 1:
         return Answer(text=ANYTHING_ELSE, credit=credit, feedback=feedback)
     if ".." in text:
-        low, high = sorted(map(_decimal, text.split("..", 1)))
+        low, high = sorted(map(decimal, text.split("..", 1)))
         shown = f"{low} – {high}"
     else:
         middle, _, margin = text.partition(":")
-        value, tolerance = _decimal(middle), abs(_decimal(margin.strip() or "0"))
+        value, tolerance = decimal(middle), abs(decimal(margin.strip() or "0"))
         low, high = value - tolerance, value + tolerance
         shown = f"{value} ± {tolerance}" if tolerance else str(value)
     return Answer(text=shown, credit=credit, feedback=feedback, low=str(low), high=str(high))
 
 
-def _decimal(text: str) -> Decimal:
+def decimal(text: str) -> Decimal:
     values = readings(text)
-    if len(values) != 1:
-        problem = "is ambiguous: write it with no comma" if values else "is not a number"
-        raise ValueError(f"{quoted(text.translate(_REVEAL).strip())} {problem}")
+    shown = quoted(text.translate(_REVEAL).strip())
+    if not values:
+        raise Faulty(f"{shown} is not a number", f"{shown} n’est pas un nombre")
+    if len(values) > 1:
+        raise Faulty(
+            f"{shown} is ambiguous: write it with no comma",
+            f"{shown} est ambigu : écrivez-le sans virgule",
+        )
     return values[0]
 
 
 def _pair(text: str, html: bool) -> Answer:
     item, _, match = text.partition("->")
     if not match.strip():
-        raise ValueError(f"{quoted(text.translate(_REVEAL))} is not a pair such as a -> b")
-    return Answer(text=_text(item, html), match=_text(match, False))
+        raise Faulty(
+            f"{quoted(text.translate(_REVEAL))} is not a pair such as a -> b",
+            f"{quoted(text.translate(_REVEAL))} n’est pas une paire telle que a -> b",
+        )
+    return Answer(text=choice_of(_markup(item, html)), match=_text(match, False))
 
 
-def _text(source: str, html: bool, *, needs_media: bool = False) -> str:
+def _text(source: str, html: bool) -> str:
+    return _markup(source, html).text
+
+
+def _markup(source: str, html: bool) -> Markup:
     if marked := _FORMAT.match(source):
         html, source = marked[1] == "html", source[marked.end() :]
     text = source.translate(_REVEAL)
-    return html_to_text(text, needs_media=needs_media) if html else text.strip()
+    return read_html(text) if html else Markup(text.strip())

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from pydantic import ValidationError
-
+from filrouge.apps.tutor.faults import Faulty, words_of
 from filrouge.apps.tutor.questions import Question
-from filrouge.errors import InvalidInput
+from filrouge.apps.tutor.readers.pictures import Pictures
+from filrouge.kit.tables import Account, Unreadable
 
 MAX_QUESTIONS = 200_000
+_MOST_REASONS = 20
 
 
 class Skipped(TypedDict):
@@ -21,10 +22,12 @@ class Skipped(TypedDict):
 
 @dataclass
 class Parsed:
-    """A file's questions, and the entries that were skipped."""
+    """A file's questions with their pictures, the entries that were skipped, and its account."""
 
+    account: Account = field(default_factory=lambda: Account(""))
     questions: list[Question] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    pictures: Pictures = field(default_factory=Pictures)
     _lines: dict[Question, int] = field(default_factory=dict, repr=False)
     _notions: dict[str, str] = field(default_factory=dict, repr=False)
 
@@ -32,14 +35,24 @@ class Parsed:
     def at(self, line: int) -> Iterator[None]:
         """Read one question: a `ValueError` skips it, with its line, and the rest goes on."""
         if len(self.questions) + len(self.skipped) >= MAX_QUESTIONS:
-            raise InvalidInput(f"The file has more than {MAX_QUESTIONS} questions: split it.")
+            raise Unreadable(
+                f"The file has more than {MAX_QUESTIONS} questions: split it.",
+                f"Le fichier a plus de {MAX_QUESTIONS} questions : scindez-le.",
+            )
         try:
             yield
-        except ValidationError as error:
-            reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-            self.skipped.append({"line": line, "reason": reason})
+        except Unreadable:
+            raise
         except ValueError as error:
-            self.skipped.append({"line": line, "reason": str(error)})
+            self.skip(line, *words_of(error))
+
+    def skip(self, line: int, english: str, french: str) -> None:
+        self.skipped.append({"line": line, "reason": english})
+        counts = self.account.skipped.counts
+        if english not in counts and len(counts) >= _MOST_REASONS:
+            english, french = "for other faults", "pour d’autres défauts"
+        self.account.labels[english] = (english, french)
+        self.account.skip(english, line)
 
     def add(self, question: Question, line: int) -> None:
         # "Loops" and "loops." are one notion to review, under its first spelling.
@@ -47,8 +60,10 @@ class Parsed:
         notion = self._notions.setdefault(key.rstrip("."), question.notion)
         if notion != question.notion:
             question = question.model_copy(update={"notion": notion})
-        if question in self._lines:
-            raise ValueError(f"the same question is on line {self._lines[question]}")
+        if first := self._lines.get(question):
+            raise Faulty(
+                f"the same question is on line {first}", f"la même question est à la ligne {first}"
+            )
         self._lines[question] = line
         self.questions.append(question)
 

@@ -5,17 +5,9 @@ import { t } from "./texts.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [290, 132, 28, 10];
 
-/** From the writes of `user:progress`, oldest first. `whole` says that none is left out. */
-export function answersIn(writes, theme, whole) {
-  const states = writes.map((write) => write.value?.[theme] ?? { right: 0, wrong: 0 });
-  if (whole) states.unshift({ right: 0, wrong: 0 });
-  return states.slice(1).flatMap((now, index) => {
-    const [right, wrong] = ["right", "wrong"].map((name) => now[name] > states[index][name]);
-    return right || wrong ? [{ level: now.level, right }] : [];
-  });
-}
-
-export function levelChart(answers) {
+/** `recent` has the level after each answer, negative for a miss. */
+export function levelChart(recent) {
+  const answers = recent.map((level) => ({ level: Math.abs(level), right: level > 0 }));
   const y = (level) => HEIGHT - MARGIN - ((level - 1) * (HEIGHT - 2 * MARGIN)) / 4;
   const gap = (WIDTH - LEFT - MARGIN) / Math.max(answers.length - 1, 5);
   const points = answers.map(({ level, right }, index) => ({

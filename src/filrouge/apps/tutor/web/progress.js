@@ -1,4 +1,4 @@
-// The panel of the current theme: level, totals, chart, and what is to review.
+// The panel of one theme: level, totals, chart, and what is to review.
 
 import {
   button,
@@ -12,19 +12,29 @@ import {
 } from "../../kit.js";
 import { lang } from "../../lib/language.js";
 import { badge, options } from "../../lib/widgets.js";
-import { answersIn, levelChart } from "./chart.js";
+import { levelChart } from "./chart.js";
 import { t, themeName } from "./texts.js";
 
-const WRITES_READ = 30;
 const NOTIONS_SHOWN = 8;
 
 export function progressPanel(conversation, ask) {
-  const [picker, totals, chart, review] = [h("div"), h("div"), h("div"), h("div.stack")];
+  const [picker, totals, review, lowering] = [h("div"), h("div.stack"), h("div.stack"), h("div")];
+  // The theme that the picker shows. It follows the lesson's whenever that changes.
+  let picked = null;
+  const follow = whenChanged(() => (picked = null));
 
-  const showThemes = whenChanged((themes, current) => {
-    const pairs = themes.map(({ theme }) => [theme, themeName(theme)]);
-    const select = h("select", { "aria-label": t("theme"), "data-key": "theme" }, options(pairs));
-    select.value = current;
+  const showThemes = whenChanged((themes, shown) => {
+    const names = [...new Set([...themes, shown])];
+    const onchange = () => {
+      picked = select.value;
+      conversation.redraw();
+    };
+    const select = h(
+      "select",
+      { "aria-label": t("theme"), "data-key": "theme", onchange },
+      options(names.map((theme) => [theme, themeName(theme)])),
+    );
+    select.value = shown;
     const study = form(".inline", () => ask(select.value), select, h("button", t("study")));
     redraw(picker, themes.length > 0 && study);
   });
@@ -39,44 +49,46 @@ export function progressPanel(conversation, ask) {
     redraw(
       totals,
       h("dl.stats", level, stat("rightLabel", progress.right), stat("wrongLabel", progress.wrong)),
+      progress.recent?.length > 0 && levelChart(progress.recent),
     );
   });
 
-  let loads = 0;
-  const showChart = whenChanged(async (theme, progress) => {
-    const mine = ++loads;
-    const writes =
-      progress &&
-      conversation.exists &&
-      (await conversation.keyHistory("user:progress", WRITES_READ).catch(showProblem));
-    const answers = writes ? answersIn(writes, theme, writes.length < WRITES_READ) : [];
-    if (mine === loads) redraw(chart, answers.length > 0 && levelChart(answers));
-  });
+  function notionRow({ whole, due, is_due: isDue }) {
+    const date = new Date(due).toLocaleString(lang, { dateStyle: "medium", timeStyle: "short" });
+    const summary = h("summary", h("span", whole), isDue && badge("warn", t("due")));
+    return h("li", h("details", summary, h("p.hint", t("dueOn", { date }))));
+  }
 
-  const showReview = whenChanged((theme, notions, easier) => {
-    const lower = async () =>
-      unlessRefused(await conversation.call("set_level", { theme, level: easier.level }));
-    const count = notions.length - NOTIONS_SHOWN;
-    const shown = notions
-      .slice(0, NOTIONS_SHOWN)
-      .map((notion) => h("li", badge("neutral", notion)));
+  let showsAll = false;
+  const drawReviews = whenChanged((notions, all) => {
+    const showAll = () => drawReviews(notions, (showsAll = true));
+    const shown = all ? notions : notions.slice(0, NOTIONS_SHOWN);
     redraw(
       review,
-      notions.length > 0 && [
-        h("h3.eyebrow", t("toReview")),
-        h("ul.notions", shown, count > 0 && h("li.hint", t("more", { count }))),
-      ],
-      easier && button(".plain", { "data-key": "easier" }, lower, t(easier.label)),
+      notions.length > 0 && [h("h3.eyebrow", t("toReview")), h("ul.notions", shown.map(notionRow))],
+      shown.length < notions.length &&
+        button(".plain", showAll, t("more", { count: notions.length })),
     );
   });
 
-  // State names the notions in English.
-  let translated = {};
-  const translate = whenChanged(async (notions) => {
-    if (!notions.length) return;
-    const reading = request(`${conversation.userPath}/to-review`, { query: { lang } });
-    translated = await reading.catch(() => ({}));
-    conversation.redraw();
+  let [loads, looks, listed] = [0, 0, null];
+  const showReviews = whenChanged(async (theme, stored) => {
+    const mine = ++loads;
+    const hasAny = Object.keys(stored ?? {}).length > 0;
+    if (theme !== listed || !hasAny) drawReviews([], false);
+    listed = theme;
+    if (!hasAny) return;
+    const reading = request(`${conversation.userPath}/reviews`, { query: { theme, lang } });
+    const notions = await reading.catch((error) => void (mine === loads && showProblem(error)));
+    if (mine === loads) drawReviews(notions ?? [], showsAll);
+  });
+
+  const showLowering = whenChanged((theme, easier) => {
+    async function lower() {
+      const result = await conversation.call("set_level", { theme, level: easier.level });
+      if (unlessRefused(result)) await ask(theme);
+    }
+    redraw(lowering, easier && button(".plain", { "data-key": "easier" }, lower, t(easier.label)));
   });
 
   function easierThan(progress) {
@@ -85,20 +97,26 @@ export function progressPanel(conversation, ask) {
   }
 
   function update(themes) {
-    const all = conversation.state["user:progress"] ?? {};
-    const theme = conversation.state.theme ?? Object.keys(all)[0] ?? "python";
+    const [all, studied] = [conversation.state["user:progress"] ?? {}, conversation.state.theme];
+    const when = (name) => all[name].last_answer ?? "";
+    const [latest] = Object.keys(all).sort((a, b) => when(b).localeCompare(when(a)));
+    follow(studied);
+    const theme = picked ?? studied ?? latest ?? "python";
     const progress = Object.hasOwn(all, theme) ? all[theme] : null;
-    let notions = Object.keys(progress?.review ?? {});
-    if (lang !== "en") {
-      translate(notions, theme);
-      if (notions.length && Object.hasOwn(translated, theme)) notions = translated[theme];
-    }
-    showThemes(themes, theme);
+    showThemes(
+      themes.map((each) => each.theme),
+      theme,
+    );
     showTotals(progress);
-    showChart(theme, progress);
-    showReview(theme, notions, conversation.state.theme && easierThan(progress));
+    showReviews(theme, progress?.review, looks);
+    showLowering(theme, theme === studied && easierThan(progress));
   }
 
-  const parts = [h("h2", t("progress")), picker, totals, chart, review];
-  return { node: h("section.progress", { "aria-label": t("progress") }, parts), update };
+  const parts = [h("h2", t("progress")), picker, totals, review, lowering];
+  return {
+    node: h("section.progress", { "aria-label": t("progress") }, parts),
+    update,
+    /** Reviews fall due as time passes. */
+    refresh: () => (looks += 1),
+  };
 }

@@ -3,7 +3,10 @@
 import { button, field, form, h } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
 import { badge, options } from "../../lib/widgets.js";
+import { picturesOf } from "./pictures.js";
 import { t, themeName } from "./texts.js";
+
+const LONGEST_IN_A_LIST = 24;
 
 const submit = () => h("button.primary", t("check"));
 const labelled = ({ label, text }) => [h("kbd", label), " ", h("span", text)];
@@ -27,11 +30,18 @@ function severalChoices({ choices }, answer) {
   return form(".stack", (data) => answer(data.getAll("choice").join(" ")), group, submit());
 }
 
+/** A closed list cuts a long choice short, so the one that is chosen is also written out. */
 function matching({ items, choices }, answer) {
   const pairs = [["", t("choose")], ...choices.map(({ label, text }) => [label, text])];
-  const rows = items.map((item) =>
-    field(item, h("select", { name: "match", required: true }, options(pairs))),
-  );
+  const rows = items.map((item) => {
+    const whole = h("p.hint", { "aria-hidden": true });
+    const onchange = () => {
+      const text = select.value ? select.selectedOptions[0].text : "";
+      whole.textContent = text.length > LONGEST_IN_A_LIST ? text : "";
+    };
+    const select = h("select", { name: "match", required: true, onchange }, options(pairs));
+    return h("div", field(item, select), whole);
+  });
   return form(
     ".stack",
     (data) => answer(data.getAll("match").join(" ")),
@@ -40,12 +50,12 @@ function matching({ items, choices }, answer) {
   );
 }
 
-function typed({ ticket, hint, code }, answer) {
+function typed({ ticket, hint, code, self_graded: isCard }, answer) {
   const input = h(code ? "input.code" : "input", {
     name: "answer",
     required: true,
     maxlength: 2000,
-    placeholder: hint,
+    placeholder: isCard ? t("typeOrShow") : hint,
     autocapitalize: "off",
     autocorrect: "off",
     spellcheck: "false",
@@ -70,19 +80,25 @@ function inWords(given, { choices = [], items = [] } = {}) {
 export function spokenVerdict({ result }) {
   const correction = result.correct ? "" : `${t("expected")}: ${result.expected}.`;
   const change = result.change ? t(result.change, result) : "";
-  return [`${t(result.correct ? "right" : "wrong")}.`, correction, result.explanation, change].join(
-    " ",
-  );
+  return [`${t(headline(result))}.`, correction, result.explanation, change].join(" ");
 }
 
-export function verdict({ args, result }, question) {
-  const { correct, credit, misspelt, expected, feedback, explanation, change, retired } = result;
-  const pair = (name, text) => h("div", h("dt", t(name)), h("dd", text));
+function headline({ correct, self_graded: byLearner }) {
+  if (byLearner) return correct ? "known" : "unknown";
+  return correct ? "right" : "wrong";
+}
+
+const pair = (name, text) => text && h("div", h("dt", t(name)), h("dd", text));
+
+export function verdict({ args, result }, question, owner) {
+  const { correct, credit, misspelt, variant, expected, change, retired } = result;
+  const given = result.self_graded ? question?.given : inWords(String(args.answer ?? ""), question);
+  const shown = misspelt ? "spelling" : variant ? "fullForm" : "expected";
   return h(
     `div.verdict.${correct ? "good" : "bad"}`,
     h(
       "header",
-      h("strong", icon(correct ? "check" : "close"), t(correct ? "right" : "wrong")),
+      h("strong", icon(correct ? "check" : "close"), t(headline(result))),
       credit > 0 &&
         credit < 1 &&
         badge("neutral", t("credit", { percent: Math.round(credit * 100) })),
@@ -91,16 +107,47 @@ export function verdict({ args, result }, question) {
     ),
     h(
       "dl",
-      pair("given", inWords(String(args.answer ?? ""), question)),
-      (credit < 1 || misspelt) && pair(misspelt ? "spelling" : "expected", expected),
+      pair("given", given),
+      (credit < 1 || misspelt || variant || result.self_graded) && pair(shown, expected),
     ),
-    [feedback, explanation].map((text) => text && h("p.said", text)),
+    picturesOf(owner, result.answer_pictures),
+    [result.feedback, result.explanation].map((text) => text && h("p.said", text)),
   );
 }
 
-/** `graded` is the step that answered it. `answer` is given only while it waits. */
-export function questionCard(question, graded, answer) {
-  const { ticket, theme, stage, kind, prompt, code } = question;
+function backOfCard({ given, expected, explanation, answer_pictures: pictures }, owner) {
+  return h(
+    "div.verdict.neutral",
+    h("dl", pair("given", given), pair("expected", expected)),
+    picturesOf(owner, pictures),
+    explanation && h("p.said", explanation),
+  );
+}
+
+function controls(question, { answer, show, skip }) {
+  if (question.revealed)
+    return h(
+      "div.actions",
+      { role: "group", "aria-label": t("didYouKnow") },
+      button("", { "data-next": true }, () => answer("no"), icon("close"), t("didNot")),
+      button("", () => answer("yes"), icon("check"), t("did")),
+    );
+  return [
+    (CONTROLS[question.kind] ?? typed)(question, answer),
+    h(
+      "div.actions.ways-out",
+      button(question.self_graded ? "" : ".plain", show, t(question.self_graded ? "show" : "giveUp")),
+      button(".plain", skip, t("skip")),
+    ),
+  ];
+}
+
+/**
+ * `graded` is the step that answered it. `actions` are given only while it waits.
+ * `owner` is the start of the learner's URLs.
+ */
+export function questionCard(question, graded, actions, owner) {
+  const { ticket, theme, stage, kind, prompt, code, pictures, revealed } = question;
   return h(
     "section.card.question",
     { "data-kind": kind },
@@ -109,10 +156,11 @@ export function questionCard(question, graded, answer) {
       "div.stack",
       { id: `asked-${ticket}` },
       h("h2.said", prompt),
+      picturesOf(owner, pictures),
       code && h("pre", { tabindex: 0 }, code),
     ),
-    graded && verdict(graded, question),
-    !graded &&
-      (answer ? (CONTROLS[kind] ?? typed)(question, answer) : h("p.hint", t("unanswered"))),
+    graded && verdict(graded, question, owner),
+    !graded && revealed && backOfCard(question, owner),
+    !graded && (actions ? controls(question, actions) : h("p.hint", t("unanswered"))),
   );
 }

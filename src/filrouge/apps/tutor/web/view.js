@@ -1,29 +1,40 @@
 import { button, h, introduction, notice, request, showProblem, unlessRefused } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
 import { lang } from "../../lib/language.js";
+import { inBrowser } from "../../lib/stored.js";
 import { unlessDirect } from "../../shell/entries.js";
 import { lessonSteps } from "./pieces.js";
 import { progressPanel } from "./progress.js";
 import { questionCard, spokenVerdict, verdict } from "./question.js";
 import { t, themeName } from "./texts.js";
 
-/** Each ticket's last showing, with the step that answered it; and answers to unseen questions. */
+const ASKING = ["next_question", "skip_question"];
+const ANSWERING = ["answer_question", "show_answer"];
+
+/**
+ * Each ticket's last showing, with the steps that turned it over and that answered it;
+ * and answers to unseen questions.
+ */
 function pairUp(steps) {
   const [asked, strays] = [new Map(), new Set()];
   let current = null;
   for (const step of steps) {
-    if (step.name === "next_question" && step.result?.ticket) {
+    if (ASKING.includes(step.name) && step.result?.ticket) {
       asked.set(step.result.ticket, (current = { step }));
-    } else if (step.name === "answer_question" && step.result?.expected !== undefined) {
-      if (current && !current.graded) current.graded = step;
-      else strays.add(step);
+    } else if (ANSWERING.includes(step.name) && step.result?.expected !== undefined) {
+      if (current && !current.graded) current[step.result.revealed ? "turned" : "graded"] = step;
+      else if (!step.result.revealed) strays.add(step);
     }
   }
   return { asked, strays };
 }
 
+/** A step in reply to a message comes after that message, and brings its card along. */
+const placeOf = ({ step, turned, graded }) => [graded, turned].find((each) => each?.typed) ?? step;
+
 export function tutorView(conversation, reveal) {
   let [themes, translated] = [[], null];
+  let hasActed = false;
   const act = async (tool, args) => unlessRefused(await conversation.call(tool, args)) && reveal();
   const ask = (theme = "") => act("next_question", { theme });
   const progress = progressPanel(conversation, ask);
@@ -54,35 +65,44 @@ export function tutorView(conversation, reveal) {
     };
   }
 
-  function questionEntry({ step, graded }) {
+  function actionsOn({ ticket, self_graded: isCard, revealed }) {
+    // Only a message reaches the model, which gives its view of a long answer.
+    const isJudged = isCard && !revealed && conversation.app.hasModel;
+    return {
+      answer: (answer) =>
+        isJudged
+          ? conversation.send(t("declared", { answer })).then(reveal)
+          : act("answer_question", { answer, ticket }),
+      show: () => act("show_answer", { ticket }),
+      skip: () => act("skip_question", { ticket }),
+    };
+  }
+
+  function questionEntry({ step, turned, graded }) {
     const { ticket } = step.result;
     const waits = ticket === waitingTicket();
-    const question = { ...step.result, ...(translated?.ticket === ticket && translated) };
-    const draw = () =>
-      questionCard(
-        question,
-        graded,
-        waits && ((answer) => act("answer_question", { answer, ticket })),
-      );
+    const question = {
+      ...step.result,
+      ...(translated?.ticket === ticket && translated),
+      ...(turned && { ...turned.result, level: step.result.level }),
+    };
     return {
       key: step.id,
-      version: [waits, graded?.id, question.prompt, question.hint],
-      spoken: graded && spokenVerdict(graded),
-      draw,
+      version: [waits, turned?.id, graded?.id, question.prompt, question.hint],
+      spoken: graded ? spokenVerdict(graded) : turned && `${t("expected")}: ${question.expected}`,
+      draw: () => questionCard(question, graded, waits && actionsOn(question), conversation.userPath),
     };
   }
 
   function entries(events) {
     const steps = lessonSteps(events);
     const { asked, strays } = pairUp(steps);
+    const cards = new Map([...asked.values()].map((each) => [placeOf(each), each]));
     const shown = steps.map((step) => {
       const { id: key, name, result } = step;
-      const pair = name === "next_question" && asked.get(result?.ticket);
-      if (pair) return pair.step === step && !pair.graded?.typed && questionEntry(pair);
-      // A verdict on a message comes after that message, and brings its card along.
-      const answered = step.typed && [...asked.values()].find(({ graded }) => graded === step);
-      if (answered) return questionEntry(answered);
-      if (strays.has(step)) return { key, draw: () => verdict(step) };
+      if (cards.has(step)) return questionEntry(cards.get(step));
+      if (strays.has(step)) return { key, draw: () => verdict(step, undefined, conversation.userPath) };
+      if (result?.ticket || result?.expected !== undefined) return null; // it is on its card
       if (result?.finished)
         return { key, spoken: result.message, draw: () => notice("good", result.message) };
       if (name !== "set_level" || !result?.level) return unlessDirect(step);
@@ -104,6 +124,16 @@ export function tutorView(conversation, reveal) {
     }
   }
 
+  /** A trainer may have imported a theme meanwhile. */
+  function lookAgain() {
+    if (!progress.node.isConnected) return removeEventListener("focus", lookAgain);
+    progress.refresh();
+    request(`${conversation.userPath}/themes`, { once: true }).then(
+      (now) => ((themes = now), conversation.redraw()),
+      () => {}, // the page itself tells of an outage
+    );
+  }
+
   /** A question that was drawn in another language is shown in the page's. */
   async function translateQuestion() {
     translated = await request(`${conversation.path}/question`, { query: { lang } });
@@ -112,10 +142,25 @@ export function tutorView(conversation, reveal) {
 
   function start() {
     loadThemes();
+    addEventListener("focus", lookAgain);
     if (waitingTicket()) translateQuestion().catch(() => {}); // it stays as it was asked
   }
 
-  const update = () => progress.update(themes);
+  /** "En français" in a message changes the page's language too, or the page would undo it. */
+  function followLanguage() {
+    const { "user:lang": chosen, lang: current } = conversation.state;
+    if (conversation.busy) return void (hasActed = true);
+    if (hasActed && chosen && chosen === current && chosen !== lang) {
+      inBrowser.set("lang", chosen);
+      location.reload();
+    }
+    hasActed = false;
+  }
+
+  function update() {
+    progress.update(themes);
+    followLanguage();
+  }
 
   // An answer has counted for good, so no message can be taken back.
   return {

@@ -1,17 +1,23 @@
-"""The trainer's report: levels, the notions most missed, and who is overdue."""
+"""The trainer's report: levels, the notions most missed, who is overdue, and suspect questions."""
 
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from filrouge import Store
+from filrouge.apps.tutor import bank, rules
 from filrouge.apps.tutor.bundled import notion_name
 from filrouge.apps.tutor.placement import LEVELS
 from filrouge.apps.tutor.rules import Progress
+from filrouge.apps.tutor.state import PROGRESS, stored_progress
+from filrouge.apps.tutor.trainer import editing
 from filrouge.kit import pages
 from filrouge.kit.texts import Language, Texts
 
 MOST_MISSED = 20
+MOST_SUSPECTS = 200
+DELIMITERS = {"en": ",", "fr": ";"}  # as each language's spreadsheets expect
 
 Line = dict[str, Any]
 Report = dict[str, list[Line]]
@@ -20,6 +26,7 @@ COLUMNS = {
     "levels": ["learner", "theme", "level", "placed", "right", "wrong", "to_review", "last_answer"],
     "most_missed": ["theme", "notion", "misses", "learners"],
     "overdue": ["learner", "theme", "due", "days_late"],
+    "suspect": ["theme", "question", "answer", "misses", "learners", "given"],
 }
 TEXTS = Texts(
     title=("Training report", "Rapport de formation"),
@@ -28,6 +35,10 @@ TEXTS = Texts(
     levels=("Levels", "Niveaux"),
     most_missed=("Notions most missed", "Notions les plus manquées"),
     overdue=("Overdue reviews", "Révisions en retard"),
+    suspect=("Questions that nearly everyone misses", "Questions que presque tous manquent"),
+    question=("Question", "Question"),
+    answer=("The bank's answer", "Réponse de la banque"),
+    given=("Most often given", "Réponse la plus donnée"),
     learner=("Learner", "Apprenant"),
     theme=("Theme", "Thème"),
     level=("Level", "Niveau"),
@@ -47,6 +58,29 @@ TEXTS = Texts(
 )
 
 
+async def gather(store: Store, app_name: str, theme: str | None, lang: Language) -> Report:
+    """The report on one theme, or on all."""
+    only = await bank.open_theme(store, theme) if theme else None
+    stored = await store.users_with_key(app_name=app_name, key=PROGRESS.name)
+    learners = {
+        user: {name: p for name, p in stored_progress(user, value).items() if only in (None, name)}
+        for user, value in stored.items()
+    }
+    found = await editing.browse(store, app_name, only, lang, only="suspect", limit=MOST_SUSPECTS)
+    suspects = [
+        {
+            "theme": each["theme"],
+            "question": f"{each['prompt']}\n{each['code']}".strip(),
+            "answer": each["expected"],
+            "misses": each["missed"],
+            "learners": each["learners"],
+            "given": each["given"],
+        }
+        for each in found["questions"]
+    ]
+    return build(learners, rules.now(), lang) | {"suspect": suspects}
+
+
 def build(learners: Mapping[str, Mapping[str, Progress]], when: datetime, lang: Language) -> Report:
     """`learners` maps each learner to their progress by theme."""
     levels, overdue = list[Line](), list[Line]()
@@ -61,14 +95,14 @@ def build(learners: Mapping[str, Mapping[str, Progress]], when: datetime, lang: 
                 late = when - progress.review[due[0]].due
                 overdue.append(who | {"due": len(due), "days_late": late.days})
             for notion, review in progress.review.items():
-                key = (theme, notion_name(theme, notion, lang))
-                misses[key] += review.misses
-                missers[key] += 1
+                misses[theme, notion] += review.misses
+                missers[theme, notion] += 1
     worst = sorted(misses, key=lambda key: (-misses[key], -missers[key], key))[:MOST_MISSED]
     return {
         "levels": levels,
         "most_missed": [
-            {"theme": key[0], "notion": key[1], "misses": misses[key], "learners": missers[key]}
+            {"theme": key[0], "notion": notion_name(*key, lang)}
+            | {"misses": misses[key], "learners": missers[key]}
             for key in worst
         ],
         "overdue": sorted(overdue, key=lambda line: -line["days_late"]),
@@ -103,13 +137,12 @@ def html(report: Report, when: datetime, lang: Language) -> str:
     charts = {
         "levels": level_charts,
         "most_missed": [pages.bar_chart(missed[:10], title=TEXTS(lang, "misses"), tone="warning")],
-        "overdue": [],
     }
     blocks = []
     for name in COLUMNS:
         blocks.append(pages.heading(TEXTS(lang, name)))
         if report[name]:
-            blocks += [*charts[name], pages.table(*section(report, name, lang))]
+            blocks += [*charts.get(name, ()), pages.table(*section(report, name, lang))]
         else:
             blocks.append(pages.paragraph(TEXTS(lang, "empty" if name == "levels" else "none")))
     subtitle = f"{when:%Y-%m-%d %H:%M} UTC"
