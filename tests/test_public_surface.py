@@ -23,8 +23,8 @@ ERRORS = (
 )
 RESULTS = "Conflict KeyChange ModelCall Pending Quotation ToolCall Usage"
 OTHERS = (
-    "Application Budget ConversationRunner Key MemoryService Recall StateGuard Store Turn atomic"
-    " editable run_agent_turn"
+    "Application Budget ConversationRunner HandOver Key MemoryService Recall StateGuard Store Turn"
+    " atomic editable run_agent_turn"
 )
 
 

@@ -27,6 +27,7 @@ __all__ = [
     "ConversationBusy",
     "ConversationRunner",
     "FilrougeError",
+    "HandOver",
     "InvalidInput",
     "InvalidState",
     "Key",
@@ -53,6 +54,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from filrouge.conversation import Budget, ConversationRunner, Turn, run_agent_turn
+    from filrouge.conversation.hand_over import HandOver
     from filrouge.conversation.pending import Pending, editable
     from filrouge.conversation.turn import ModelCall, ToolCall, Usage
     from filrouge.memory.quoting import Quotation
@@ -65,6 +67,7 @@ else:
     # Importing ADK takes seconds, and `filrouge --help` does not need it.
     _HOMES = {
         "conversation": ("Budget", "ConversationRunner", "Turn", "run_agent_turn"),
+        "conversation.hand_over": ("HandOver",),
         "conversation.pending": ("Pending", "editable"),
         "conversation.turn": ("ModelCall", "ToolCall", "Usage"),
         "memory.quoting": ("Quotation",),

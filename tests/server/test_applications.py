@@ -16,14 +16,14 @@ async def test_me_says_what_each_application_allows(serve):
     assert (me["user"], me["admin"]) == ("alice", False)
     assert list(apps) == (await alice.get("/list-apps")).json()
     assert list(apps) == ["data", "diligence", "shop", "tutor"]
-    assert [name for name, app in apps.items() if app["takesMessages"]] == ["diligence"]
+    assert [name for name, app in apps.items() if app["takesMessages"]] == ["diligence", "shop"]
     assert not any(app["hasModel"] for app in apps.values())
     assert "answer_question" in apps["tutor"]["clientTools"]
 
 
 async def test_with_no_model_a_message_is_refused_and_not_stored(serve):
     alice = await (await serve()).client("alice")
-    for app in ("tutor", "shop", "data"):
+    for app in ("tutor", "data"):
         talk = await alice.start(app)
         for route in ("/run", "/run_sse"):
             assert refusal(await talk.send("Hello", route=route)) == (503, "no_model")

@@ -41,26 +41,25 @@ async def cut_the_network(me, pattern, *, after_it_arrives=False):
     await me.page.route(pattern, fail)
 
 
-async def test_an_approved_order_shows_while_the_model_hangs_or_fails(visit, model):
-    me = await visit("shop", scripted=True)
-    order = call("add_to_cart", sku="CABL-01"), call("prepare_order"), call("confirm_order")
-    model.add(*order, hang, ModelUnavailable("HTTP 500"), "It is on its way.")
-    await me.enter("Message", "Order a cable")
+async def test_an_approved_call_shows_while_the_model_hangs_or_fails(visit, model):
+    me = await visit("notes", scripted=True)
+    model.add(call("wipe"), hang, ModelUnavailable("HTTP 500"), "It is on its way.")
+    await me.enter("Message", "Wipe my notes")
     await me.button("Approve").click()
 
-    async def shows_the_order():
-        await expect(me.thread.locator(".notice.good")).to_contain_text("is placed")
-        await expect(me.region("Cart")).to_contain_text("Your cart is empty.")
+    async def shows_the_result():
+        await expect(me.thread).to_contain_text('"wiped": true')
+        await expect(me.key("notes")).to_be_visible()
         await expect(me.region("Your approval is needed")).to_have_count(0)
 
-    await shows_the_order()
+    await shows_the_result()
     await me.button("Stop").click()
     await me.button("Try again").click()
     await expect(me.thread.locator(".ending")).to_contain_text(["The model failed. What was done"])
-    await shows_the_order()
+    await shows_the_result()
     await me.page.reload()
     await expect(me.thread.locator("li").last).to_contain_text("HTTP 500")
-    await shows_the_order()
+    await shows_the_result()
     await me.button("Try again").click()
     await expect(me.thread).to_contain_text("It is on its way.")
     await expect(me.thread.locator(".ending")).to_have_count(0)

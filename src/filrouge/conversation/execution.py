@@ -20,6 +20,7 @@ from filrouge.conversation.budget import Meter
 from filrouge.conversation.calling import Caller
 from filrouge.conversation.deadline import set_deadline
 from filrouge.conversation.endings import Endings
+from filrouge.conversation.hand_over import holder_of
 from filrouge.conversation.idempotency import KeyedId
 from filrouge.conversation.inputs import TurnInput
 from filrouge.conversation.running import run_agent
@@ -92,7 +93,7 @@ class Execution:
     async def _begin(self, log: ConversationLog) -> None:
         settings = self.settings
         has_model = (isinstance(node, LlmAgent) for node in nodes_in(settings.root))
-        if settings.budget and self.input.needs_model and any(has_model):
+        if settings.budget and self.input.needs_model and any(has_model) and not holder_of(log):
             await self._meter.check()
         await self.input.prepare(settings, log, self.id)
         if self.input.resumption and (row := self.input.resumption.row):

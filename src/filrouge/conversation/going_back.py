@@ -7,6 +7,7 @@ from google.adk.events import Event, EventActions
 
 from filrouge.adk.internals import compute_artifact_delta_for_rewind
 from filrouge.conversation.answers import ANSWER
+from filrouge.conversation.hand_over import HandOver, check_no_person_in
 from filrouge.conversation.settings import Settings
 from filrouge.errors import InvalidInput
 from filrouge.events.deltas import show_writes
@@ -70,6 +71,7 @@ async def rewinding(
     settings: Settings, log: ConversationLog, start: int, events: list[Event], files_kept: int
 ) -> Event:
     """The event that goes back to before `start`. The files of `files_kept` events stay."""
+    check_no_person_in(log, events[start - 1 :])
     invocation = events[start - 1].invocation_id
     if any(event.invocation_id == invocation for event in events[: start - 1]):
         raise InvalidInput(
@@ -97,3 +99,5 @@ async def fork(settings: Settings, log: ConversationLog, turn_id: str, target: A
     start, events = await start_of(log, turn_id)
     await log.fork(events[: start - 1], target)
     await _copy_artifacts(settings, events[: start - 1], target)
+    if any(map(HandOver.person_in, events[: start - 1])):  # they do not know of the copy
+        await HandOver(log.store, **target._asdict()).hand_back()

@@ -11,6 +11,7 @@ from google.genai import types
 
 from filrouge.conversation.calling import caller_for, screened
 from filrouge.conversation.endings import Status
+from filrouge.conversation.hand_over import Listener, holder_of
 from filrouge.conversation.pending import NotAllowed, NotPending
 from filrouge.conversation.resuming import Resumption, retry_of
 from filrouge.conversation.routing import agent_for_speakers
@@ -106,6 +107,8 @@ class MessageInput(TurnInput):
             if settings.may_answer is not None:
                 raise NotAllowed("With `may_answer`, answer by approve, reject or respond only.")
             self._check_waiting(log)
+        elif holder_of(log):
+            return Start(Listener(), self.message, delta)
         speaker = None if names is None else agent_for_speakers(settings.root, names)
         return Start(settings.root, self.message, delta, speaker, speakers=names)
 

@@ -8,6 +8,7 @@ from google.adk.events import Event
 from filrouge.adk.internals import is_node_confirmation, nodes_in
 from filrouge.adk.resuming import is_led_by_model, runs_code_of_its_own
 from filrouge.conversation import going_back
+from filrouge.conversation.hand_over import check_no_person_in
 from filrouge.conversation.inputs import MessageInput, TurnInput, is_done, latest_attempt
 from filrouge.conversation.resuming import Resumption, resumption_of, retry_of
 from filrouge.conversation.running import Start
@@ -70,6 +71,7 @@ class ResumeInput(TurnInput):
         row = await _last_turn(log)
         if row is None or Summary.parse(row.summary).status in ("completed", "pending"):
             raise InvalidInput("There is nothing to resume: no turn was left unfinished.")
+        check_no_person_in(log, await log.events(range(row.first_seq, log.length + 1)))
         self.message_id = row.message_id
         found = await resumption_of(log, row, row.last_seq or log.length)
         if found is None and row.message_id:

@@ -25,6 +25,7 @@ from filrouge.conversation.budget import Meter, MeteredSummarizer
 from filrouge.conversation.calling import Caller
 from filrouge.conversation.confirming import Confirmations
 from filrouge.conversation.endings import Endings
+from filrouge.conversation.hand_over import Silence, holder_of
 from filrouge.conversation.routing import agent_with_floor
 from filrouge.conversation.settings import Settings
 from filrouge.state import StateGuard
@@ -57,14 +58,24 @@ async def run_agent(
 ) -> None:
     """The turn's own plugins come after `StateGuard`, and before the application's."""
     app, config, root = settings.app, settings.run_config, start.root
-    compaction = None if isinstance(root, Caller) else app.events_compaction_config
+    is_quiet = isinstance(root, Caller) or holder_of(log)
+    compaction = None if is_quiet else app.events_compaction_config
     if compaction:
         summarizer = MeteredSummarizer(compaction.summarizer, root, meter, context)
         compaction = compaction.model_copy(update={"summarizer": summarizer})
     guard, *theirs = app.plugins
+    silence = [Silence()] if holder_of(log) else []
     changes = {
         "root_agent": root,
-        "plugins": [guard, meter, endings, Confirmations(start.reasons), context, *theirs],
+        "plugins": [
+            guard,
+            *silence,
+            meter,
+            endings,
+            Confirmations(start.reasons),
+            context,
+            *theirs,
+        ],
         "events_compaction_config": compaction,
     }
     runner = SteeredRunner(

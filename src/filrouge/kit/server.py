@@ -120,6 +120,8 @@ class OfferedFile:
     app_name: str = ""
     user_id: str = ""
     seconds: float = 120
+    store: Store | None = None
+    """For reading what the file would change."""
 
 
 class Uploads:
@@ -130,6 +132,8 @@ class Uploads:
 
     kinds: ClassVar[tuple[str, ...]] = ()
     """If there are any, a client must say which of them a file is."""
+    admins_only: ClassVar[bool] = False
+    """If true, other users get 403."""
 
     def __init__(self, files: StoredFiles) -> None:
         self.files = files

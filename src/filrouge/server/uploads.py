@@ -24,6 +24,8 @@ def check_upload(conversation: Conversation, name: str, kind: str | None) -> Non
     served = conversation.served
     if served.uploads is None:
         raise forbidden(f"{served.name} takes no files.")
+    if served.uploads.admins_only and not conversation.who.admin:
+        raise forbidden(f"Only an admin may send files to {served.name}.")
     if kinds := served.uploads.kinds:
         choose = f"Give `kind` with a file of {served.name}: {', '.join(kinds)}."
         if kind is None:
@@ -118,6 +120,7 @@ async def preview(
         reading.choices,
         *conversation.address[:2],
         conversation.timeout,
+        conversation.server.store,
     )
     try:
         account = await uploads.preview(file)

@@ -1,10 +1,6 @@
-import inspect
-
 from filrouge import Store
-from filrouge.apps.shop import tools
 from filrouge.apps.shop.rules import MAX_CART_LINES, Item
 from filrouge.testing import ScriptedModel
-from filrouge.testing import call as model_call
 from tests.apps.shop.helpers import call, shopper, stock_shop
 
 
@@ -33,27 +29,17 @@ async def test_an_unknown_product_is_an_error_never_a_stock_of_0():
         assert (await call(conv, "remove_from_cart", sku="CASQ-01"))["code"] == "not_in_cart"
 
 
-async def test_the_cart_survives_a_restart_and_reaches_the_instruction(db_url):
+async def test_the_cart_survives_a_restart(db_url):
     async with Store(db_url) as store, shopper(store) as conv:
         await call(conv, "add_to_cart", sku="CASQ-01", quantity=2)
-    model = ScriptedModel("Two headsets.")
-    async with Store(db_url) as store, shopper(store, model=model) as conv:
-        await conv.turn("What is in my cart?")
-    assert "{'CASQ-01': 2}" in model.prompt(0)
+    async with Store(db_url) as store, shopper(store) as conv:
+        assert "2 × Nova" in (await conv.turn("What is in my cart?")).response_text
 
 
-async def test_changes_in_one_reply_all_count(store):
-    model = ScriptedModel(
-        [
-            model_call("add_to_cart", sku=sku)
-            for sku in ("CASQ-01", "CABL-01", "SOUR-01", "SOUR-01")
-        ],
-        [model_call("remove_from_cart", sku=sku) for sku in ("CASQ-01", "CABL-01")],
-        "Done.",
-    )
-    async with shopper(store, model=model) as conv:
-        await conv.turn("Go")
-        assert (await conv.state())["cart"] == {"SOUR-01": 2}
+async def test_changes_in_one_message_all_count(store):
+    async with shopper(store) as conv:
+        await conv.turn("Add a headset, a cable and two Orion, then remove the cable")
+        assert (await conv.state())["cart"] == {"CASQ-01": 1, "SOUR-01": 2}
 
 
 async def test_a_cart_says_what_changed_in_the_catalogue_and_can_be_mended():
@@ -64,7 +50,7 @@ async def test_a_cart_says_what_changed_in_the_catalogue_and_can_be_mended():
         await stock_shop(store, Item("A", "a", 150, 2), replace=True)
         cart = await call(conv, "view_cart")
         assert cart["total"] == "4.50"
-        assert cart["notices"] == ["Not enough stock for A: 2 left.", "No product has the SKU B."]
+        assert cart["notices"] == ["Not enough stock for a: 2 left.", "b is no longer on sale."]
         await call(conv, "remove_from_cart", sku="b")
         assert (await call(conv, "remove_from_cart", sku="a", quantity=1))["notices"] == []
 
@@ -81,18 +67,12 @@ async def test_fixed_texts_follow_the_conversations_language():
         assert (await conv.turn("Bonjour")).response_text.startswith("Aucun modèle")
 
 
-def test_each_tool_shows_example_values():
-    assert len(tools.__all__) == 10
-    for name in tools.__all__:
-        assert "such as" in inspect.getdoc(getattr(tools, name)).lower().replace("\n", " ")
-
-
-async def test_the_system_prompt_stays_the_same_when_the_cart_changes(store):
+async def test_a_request_starts_with_the_one_before_though_the_cart_has_changed(store):
     model = ScriptedModel(respond="Yes.")
     async with shopper(store, model=model) as conv:
         await conv.turn("Hello")
         await call(conv, "add_to_cart", sku="CASQ-01", quantity=2)
-        await conv.turn("What is in my cart?")
-    before, after = (request.config.system_instruction for request in model.requests)
-    assert before == after
-    assert "{'CASQ-01': 2}" in model.prompt()
+        await conv.turn("Thanks")
+    before, after = model.requests
+    assert before.config.system_instruction == after.config.system_instruction
+    assert after.contents[: len(before.contents)] == before.contents

@@ -6,7 +6,6 @@ from click.testing import CliRunner
 
 from filrouge.apps.shop.cli import assistant
 from filrouge.cli import cli
-from filrouge.testing import ScriptedModel, call
 from tests.apps.shop.helpers import FILES
 
 
@@ -28,6 +27,7 @@ def shop(tmp_path, monkeypatch):
 def test_import_then_search(shop, db_url):
     for _ in range(2):
         counts = shop("import", FILES / "shopify.csv", "--db", db_url, "--json")
+        assert counts.pop("account")["first_rows"]["rows"][0][::2] == ["LIN-S", "49.00"]
         assert counts == {"products": 3, "variants": 4, "skipped": 1}
     assert shop("search", "CAMP mgu", "--db", db_url, "--json") == [
         {"sku": "mug", "name": "Camp mug", "price": "14.00", "stock": None}
@@ -94,11 +94,27 @@ def test_a_card_is_not_split_into_a_sku_and_a_quantity(shop):
     assert "1111" not in tickets
 
 
-def test_with_a_model_the_summary_and_the_outcome_come_from_the_tools(shop, monkeypatch):
-    steps = [call("add_to_cart", sku="CASQ-01"), call("prepare_order"), call("confirm_order")]
-    monkeypatch.setattr(assistant, "choose_model", lambda spec: ScriptedModel(*steps, "Thanks."))
-    output = shop(typed=["One headset, please", "y"])
-    assert re.search(r"Total: 89.90 EUR.*Thanks.*ORD-\S+ is placed", output, re.DOTALL)
+def test_an_order_by_talking(shop):
+    output = shop(typed=["One headset, please", "Ship it to 1 Main Street, Ely", "y"])
+    assert re.search(r"Total: 89.90 EUR.*Deliver to: 1 Main.*ORD-\S+ is placed", output, re.DOTALL)
+    assert output.count("is placed") == 1
+
+
+def test_a_dry_run_shows_the_account_and_stores_nothing(shop):
+    assert "'Prix (€)' → price" in shop("import", FILES / "plain_fr.csv", "--dry-run")
+    assert "#1001" in shop("orders", "import", FILES / "shopify_orders.csv", "--dry-run")
+    assert shop("search", "menthe", "--json") == shop("orders", "--json") == []
+
+
+def test_pages_and_a_reply_reach_the_terminal(shop, tmp_path):
+    (tmp_path / "Retours.txt").write_bytes("Remboursé sous 30 jours.".encode("cp1252"))
+    shop("pages", "add", tmp_path / "Retours.txt")
+    assert "Remboursé sous 30 jours." in shop(typed=["Can I return it?", "/human Help"])
+    ticket_id = shop("tickets", "--json")[0]["ticket_id"]
+    shop("tickets", "reply", ticket_id, "Here I am", "--name", "Sam")
+    assert re.search("Sam wrote: “Here I am”.*Sam has this", shop(typed=["Hello"]), re.DOTALL)
+    assert shop("tickets", "hand-back", ticket_id, "--json")["handed_to"] is None
+    assert "No page is named x" in shop("pages", "remove", "x", code=1)
 
 
 def test_settings_bind_customers(shop):
@@ -125,6 +141,7 @@ def test_tickets(shop):
 @pytest.mark.parametrize("flags", [[], ["--semicolons"]])
 def test_exported_orders_import_back(shop, tmp_path, flags):
     counts = shop("orders", "import", FILES / "shopify_orders.csv", "--json")
+    assert counts.pop("account")["rows"] == 4
     assert counts == {"orders": 3, "skipped": 0}
     shop("orders", "set", "1001", "--tracking", "=1+1")
     shop("orders", "export", tmp_path / "out.csv", *flags)

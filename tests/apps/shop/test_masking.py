@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import shop_masking
 from filrouge.apps.shop.masking import CUT, MAX_CHARACTERS, clean
 
 CARD, IBAN = "[card number removed]", "[IBAN removed]"
@@ -64,6 +65,7 @@ def test_a_mistyped_number_is_masked_when_the_customer_says_what_it_is():
         "2 × CASQ-01 for 179.80 EUR on 2026-03-12",
         "Call 06 12 34 56 78 or +33 6 12 34 56 78",
         "order #W2611340, tracking 357962501027, items 6469567736 8426249116",
+        "+49 151 70085349",
         "SIRET 552 032 534 00703",
         "barcode 4006381333931",
         "parcel 1234 5678 9012 3456",
@@ -88,3 +90,8 @@ def test_a_card_across_the_limit_leaves_no_digit():
 @given(st.text(max_size=30), st.text(max_size=30))
 def test_no_surrounding_text_hides_a_card(before, after):
     assert "5555 4444" not in clean(f"{before} 5555 5555 5555 4444 {after}")
+
+
+def test_generated_addresses_are_kept_and_the_cards_after_them_are_not():
+    assert sum(shop_masking.damaged(form, 100) for form in shop_masking.ADDRESSES) == 0
+    assert shop_masking.missed(200) == 0

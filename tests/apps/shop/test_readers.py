@@ -177,3 +177,71 @@ def test_tau_benchs_own_files(samples):
     statuses = Counter(order.status for order in orders)
     assert statuses == {"pending": 39, "delivered": 36, "processed": 16, "cancelled": 9}
     assert (orders[0].total_cents, orders[0].tracking) == (53665, "357962501027")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "price"),
+    [
+        ("Price tax excluded;Unit price", "6.00;24.00", "6.00"),
+        ("Price (tax excl.);Price (tax incl.)", "10.416667;12.5", "12.50"),
+        ("Prix unitaire;Prix HT;Prix (€)", "24;5;6", "6.00"),
+        ("Unit price;Price per kg", "6;24", "6.00"),
+        ("Price;Discount percent;Discount to (yyyy-mm-dd)", "6.00;15;0000-00-00", "5.10"),
+        ("Price;Sale price", "6;0", "6.00"),
+    ],
+)
+def test_the_price_is_what_one_item_costs(file, header, row, price):
+    found = read_catalogue(file(f"Name;{header}\nGreen tea;{row}\n"))
+    assert listing(found) == [("green-tea", "Green tea", price, None)]
+
+
+@pytest.mark.parametrize("header", ["Price (per kg);Weight", "Unit price;Shelf price"])
+def test_a_price_that_may_be_by_the_kilo_is_refused(file, header):
+    with pytest.raises(InvalidInput, match="--column price=2"):
+        read_catalogue(file(f"Name;{header}\nTea;24;6\n"))
+
+
+@pytest.mark.parametrize(
+    ("column", "on", "off"),
+    [
+        ("Status", "active", "Draft"),
+        ("Active (0/1)", "1", "0"),
+        ("Statut", "Publié", "Archivé"),
+        ("Discontinued", "", "yes"),
+        ("En vente", "x", ""),
+    ],
+)
+def test_what_is_not_on_sale_is_withdrawn(file, column, on, off):
+    found = read_catalogue(file(f"sku,name,price,{column}\nA,a,1,{on}\nB,b,2,{off}\n"))
+    assert (list(found.items), found.withdrawn) == (["a"], {"b"})
+    assert found.account.as_json()["skipped_rows"][0]["lines"] == [3]
+
+
+def test_an_unknown_status_is_not_taken_for_on_sale(file):
+    with pytest.raises(InvalidInput, match=r"line 2.*'soon'.*--column status="):
+        read_catalogue(file("sku,name,price,status\nA,a,1,soon\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Handle,Title,Price,Stock,Variant Inventory Policy\nm,M,5,0,continue\nn,N,5,0,deny",
+        "Type,Name,Price,Stock,Backorders allowed?\nsimple,M,5,0,notify\nsimple,N,5,0,0",
+    ],
+)
+def test_an_item_that_continues_selling_is_not_sold_out(file, text):
+    assert [item.stock for item in read_catalogue(file(text)).items.values()] == [None, 0]
+
+
+def test_without_skus_variants_are_told_apart_and_totals_are_not_sold(file):
+    text = "name,size,price\nTee,S,10\nTee,M,12\nTotal tees,,22\nMugs,,\nMug,,5\n"
+    assert list(read_catalogue(file(text)).items) == ["tee-s", "tee-m", "mug"]
+
+
+def test_an_order_refunded_before_it_left_is_cancelled(file):
+    text = "Name,Email,Financial Status,Fulfillment Status,Lineitem price,Shipping Zip\n"
+    text += "#1,a,refunded,unfulfilled,5,'06000\n#2,a,partially_refunded,,5,\n"
+    text += "#3,a,refunded,fulfilled,5,"
+    found = read_orders(file(text))
+    assert [order.status for order in found] == ["cancelled", "pending", "shipped"]
+    assert found[0].summary.address == "06000"

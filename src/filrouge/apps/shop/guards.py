@@ -24,6 +24,7 @@ from filrouge.apps.shop.schema import SHOP
 from filrouge.apps.shop.tools.context import Result, refused
 
 _LONGEST = {"sku": 100, "order_id": 100, "address": 500, "query": 2100, "reason": 2100}
+_LONGEST["question"] = _LONGEST["query"]
 _OPTIONAL = {"prepare_order": "address", "delivery_status": "order_id"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PLUGIN_NAME = "shop_input_guard"
@@ -64,10 +65,10 @@ def guard_tool(tool: BaseTool, args: dict[str, Any], tool_context: ToolContext) 
     """Refuse arguments of the wrong kind, and mask the rest before they reach a table."""
     try:
         for name, value in list(args.items()):
-            if value is None and name in ("quantity", _OPTIONAL.get(tool.name)):
+            if value is None and name in ("quantity", "offset", _OPTIONAL.get(tool.name)):
                 del args[name]  # models send null for what they leave out
-            elif name == "quantity":
-                args[name] = whole_quantity(value)
+            elif name in ("quantity", "offset"):
+                args[name] = whole_quantity(value, least=int(name == "quantity"))
             elif name in _LONGEST:
                 args[name] = _text(name, value)
     except Refusal as refusal:

@@ -175,6 +175,11 @@ def _reindex(
 
 
 async def _write(tx: Transaction, changes: _Changes) -> None:
+    await tx.execute_many(
+        "INSERT INTO shop_withdrawn SELECT sku_key, name FROM shop_items WHERE sku_key = ? "
+        "ON CONFLICT (sku_key) DO UPDATE SET name = excluded.name",
+        changes.removed,
+    )
     await tx.execute_many("DELETE FROM shop_items WHERE sku_key = ?", changes.removed)
     await tx.execute_many("DELETE FROM shop_words WHERE word = ?", changes.dead_words)
     await tx.execute_many(_upsert("shop_items", _COLUMNS), changes.items)

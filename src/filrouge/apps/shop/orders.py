@@ -1,5 +1,6 @@
 """Orders: placed with their stock in one transaction, then followed or cancelled."""
 
+import asyncio
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,9 +8,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from filrouge.apps.shop import catalogue
+from filrouge.apps.shop.money import decimal_text
 from filrouge.apps.shop.records import Customer, Order, Summary, order_key
 from filrouge.apps.shop.rules import Line, Refusal, check_order, sku_key, total_cents
 from filrouge.apps.shop.schema import fetch_among, now, to_json
+from filrouge.apps.shop.words import fold
 from filrouge.sql import Transaction
 
 _INSERT = (
@@ -26,6 +29,19 @@ async def summarise(tx: Transaction, cart: Mapping[str, int], address: str) -> S
     return Summary(tuple(lines), settings.currency, address)
 
 
+async def check_unchanged(tx: Transaction, cart: Mapping[str, int], shown: Summary) -> None:
+    """Refuse a summary that is no longer today's, and say which price has moved."""
+    today = await summarise(tx, cart, shown.address)
+    prices = {line.sku: line.unit_cents for line in shown.lines}
+    for line in today.lines:
+        if prices.get(line.sku, line.unit_cents) != line.unit_cents:
+            was, price = decimal_text(prices[line.sku]), decimal_text(line.unit_cents)
+            facts = {"name": line.name, "was": was, "price": price, "currency": today.currency}
+            raise Refusal("price_changed", sku=line.sku, **facts)
+    if today != shown:
+        raise Refusal("price_changed")
+
+
 async def place(tx: Transaction, order_id: str, customer: Customer, approved: Summary) -> Order:
     """Record the order and take its stock. Placing one id again returns the first order."""
     order = Order(order_id, customer, approved, total_cents(approved.lines), placed_at=now())
@@ -38,8 +54,7 @@ async def place(tx: Transaction, order_id: str, customer: Customer, approved: Su
     # First, so that a twin of this call waits here and then finds the order.
     if not await tx.execute(_INSERT, *_row(order, taken)):
         return await get(tx, order_id, customer)
-    if await summarise(tx, cart, approved.address) != approved:
-        raise Refusal("price_changed")
+    await check_unchanged(tx, cart, approved)
     for pool, units in sorted(taken.items()):
         if not await tx.execute(
             "UPDATE shop_stock SET units = units - ? "
@@ -48,9 +63,9 @@ async def place(tx: Transaction, order_id: str, customer: Customer, approved: Su
             pool,
             units,
         ):
-            sku = next(item.sku for item in items.values() if item.pool == pool)
+            short = next(item for item in items.values() if item.pool == pool)
             (left,) = await tx.fetch("SELECT units FROM shop_stock WHERE stock_key = ?", pool)
-            raise Refusal("out_of_stock", sku=sku, stock=left["units"])
+            raise Refusal("out_of_stock", sku=short.sku, name=short.name, stock=left["units"])
     return order
 
 
@@ -70,12 +85,13 @@ async def get(tx: Transaction, order_id: str, customer: Customer | None) -> Orde
     return order
 
 
-async def latest(tx: Transaction, customer: Customer, limit: int) -> list[Order]:
+async def latest(tx: Transaction, customer: Customer, limit: int, offset: int = 0) -> list[Order]:
     rows = await tx.fetch(
         "SELECT * FROM shop_orders WHERE app_name = ? AND user_id = ? AND user_id <> '' "
-        "ORDER BY placed_at DESC, order_key LIMIT ?",
+        "ORDER BY placed_at DESC, order_key LIMIT ? OFFSET ?",
         *customer,
         limit,
+        offset,
     )
     return [_order_of(row) for row in rows]
 
@@ -89,6 +105,25 @@ async def listed(tx: Transaction, status: str | None, user_id: str | None) -> li
         user_id,
     )
     return sorted(map(_order_of, rows), key=lambda order: (order.placed_at, order.id))
+
+
+async def matching(tx: Transaction, text: str, status: str | None) -> list[Order]:
+    """Every customer's orders that have each of these words, latest first."""
+    select = "SELECT * FROM shop_orders WHERE status = COALESCE(?, status)"
+    rows = await tx.fetch(f"{select} ORDER BY placed_at DESC, order_key", status)
+    return await asyncio.to_thread(_having, fold(text).split(), rows)
+
+
+def _having(words: list[str], rows: list[dict[str, Any]]) -> list[Order]:
+    """In Python, since SQLite does not fold accents."""
+
+    def fits(order: Order) -> bool:
+        bought = (f"{line.sku} {line.name}" for line in order.summary.lines)
+        facts = (order.id, order.customer.user_id, order.summary.address, order.tracking, *bought)
+        text = fold(" ".join(facts)) if words else ""
+        return all(word in text for word in words)
+
+    return list(filter(fits, map(_order_of, rows)))
 
 
 async def cancel(tx: Transaction, order_id: str, customer: Customer) -> Order:
@@ -136,7 +171,7 @@ async def _cancel(tx: Transaction, order: Order, statuses: Sequence[str]) -> boo
     return True
 
 
-async def add_existing(tx: Transaction, orders: Sequence[Order]) -> int:
+async def add_existing(tx: Transaction, orders: Sequence[Order], *, dry_run: bool = False) -> int:
     """Record orders placed elsewhere, without touching stock. Returns how many were new.
 
     A known order is left alone, so a repeated import undoes no cancellation and no erasure.
@@ -150,7 +185,8 @@ async def add_existing(tx: Transaction, orders: Sequence[Order]) -> int:
         for order in orders
         if order_key(order.id) not in known
     ]
-    await tx.execute_many(_INSERT, sorted(_row(order, {}) for order in new))
+    if not dry_run:
+        await tx.execute_many(_INSERT, sorted(_row(order, {}) for order in new))
     return len(new)
 
 

@@ -57,6 +57,9 @@ class Order:
             "total": decimal_text(self.total_cents),
         }
 
+    def shown_to_staff(self) -> dict[str, Any]:
+        return {**self.shown(), "user_id": self.customer.user_id or None}
+
 
 def new_reference(prefix: str) -> str:
     """Such as ORD-7KQ2M-X94TB: no symbol that can be mistaken for another."""

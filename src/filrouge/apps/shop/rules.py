@@ -98,12 +98,12 @@ def total_cents(lines: Iterable[Line]) -> int:
     return sum(line.quantity * line.unit_cents for line in lines)
 
 
-def whole_quantity(value: Any) -> int:
-    """A positive count. Models also write 2 as 2.0 or "2"."""
+def whole_quantity(value: Any, least: int = 1) -> int:
+    """A count. Models also write 2 as 2.0 or "2"."""
     digits = isinstance(value, str) and len(value) < 12 and value.strip().isdecimal()
     if digits or (isinstance(value, float) and value.is_integer()):
         value = int(value)
-    if type(value) is not int or not 1 <= value < 10**12:
+    if type(value) is not int or not least <= value < 10**12:
         raise Refusal("bad_quantity")
     return value
 
@@ -118,11 +118,11 @@ def check_line(
     quantity = whole_quantity(cart[sku])
     most = 1 if item.sold_singly else settings.max_quantity
     if quantity > most:
-        raise Refusal("too_many", sku=item.sku, most=most)
+        raise Refusal("too_many", sku=item.sku, name=item.name, most=most)
     if item.stock is not None:
         others = ((items.get(sku_key(other)), units) for other, units in cart.items())
         if sum(units for other, units in others if other and other.pool == item.pool) > item.stock:
-            raise Refusal("out_of_stock", sku=item.sku, stock=item.stock)
+            raise Refusal("out_of_stock", sku=item.sku, name=item.name, stock=item.stock)
     return Line(item.sku, item.name, quantity, item.cents)
 
 

@@ -41,7 +41,12 @@ SHOP = Schema(
             "CREATE INDEX shop_tickets_by_user ON shop_tickets (app_name, user_id)",
             """CREATE UNIQUE INDEX shop_tickets_one_open
                 ON shop_tickets (app_name, user_id, session_id) WHERE status = 'open'""",
-        ]
+        ],
+        [
+            """CREATE TABLE shop_pages (
+                page_key TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL)""",
+            "CREATE TABLE shop_withdrawn (sku_key TEXT PRIMARY KEY, name TEXT NOT NULL)",
+        ],
     ],
     tables=[
         "shop_settings",
@@ -50,6 +55,8 @@ SHOP = Schema(
         "shop_words",
         "shop_orders",
         "shop_tickets",
+        "shop_pages",
+        "shop_withdrawn",
     ],
     user_rows=[
         UserRows("shop_orders", anonymise=["address", "tracking"]),

@@ -35,23 +35,33 @@ async def search(
     tx: Transaction, query: str, *, limit: int, with_hidden: bool = False
 ) -> list[Item]:
     """The items that match the most words, best first. An exact SKU comes before all."""
+    items, _ = await search_page(tx, query, limit, with_hidden=with_hidden)
+    return items if query.strip() else []
+
+
+async def search_page(
+    tx: Transaction, query: str, limit: int, offset: int = 0, *, with_hidden: bool = False
+) -> tuple[list[Item], int]:
+    """Some of the results, and how many there are in all. With no words, every item is one."""
+    if not query.strip():
+        return await catalogue.in_order(tx, limit, offset, with_hidden=with_hidden)
     query = query[:MAX_QUERY_CHARACTERS]
-    exact = (await catalogue.find(tx, [query])).get(sku_key(query))
+    rows = await tx.fetch("SELECT number FROM shop_items WHERE sku_key = ?", sku_key(query))
+    exact = [row["number"] for row in rows]
     typed = words.split(query)
     terms = ([word for word in typed if word not in _FILLERS] or typed)[:MAX_QUERY_WORDS]
 
     found = [await _begun(tx, term) for term in terms]
     found = [known or await _mistyped(tx, term) for term, known in zip(terms, found, strict=True)]
-    numbers, matched = await asyncio.to_thread(_rank, found, limit, with_hidden)
+    ranked, matched = await asyncio.to_thread(_rank, found, with_hidden)
     if matched < sum(map(bool, found)):
         # Known words that never go together: one may be a typo all the same.
         found = [known + await _mistyped(tx, t) for t, known in zip(terms, found, strict=True)]
-        numbers, _ = await asyncio.to_thread(_rank, found, limit, with_hidden)
+        ranked, _ = await asyncio.to_thread(_rank, found, with_hidden)
 
-    items = await catalogue.numbered(tx, numbers)
-    if exact:
-        items = [exact, *(item for item in items if item.key != exact.key)]
-    return items[:limit]
+    others = [each for each in ranked if each[1] not in exact] if exact else ranked
+    numbers = exact + [number for _, number in heapq.nsmallest(offset + limit, others)]
+    return await catalogue.numbered(tx, numbers[offset : offset + limit]), len(exact) + len(others)
 
 
 async def _begun(tx: Transaction, term: str) -> Spellings:
@@ -88,8 +98,8 @@ async def _mistyped(tx: Transaction, term: str) -> Spellings:
     return [(_TYPO - near[row["word"]], row["postings"]) for row in rows]
 
 
-def _rank(found: Sequence[Spellings], limit: int, with_hidden: bool) -> tuple[list[int], int]:
-    """The best items' numbers, and how many words they match."""
+def _rank(found: Sequence[Spellings], with_hidden: bool) -> tuple[list[tuple[int, int]], int]:
+    """The negated score and the number of each item that matches the most words; and how many."""
     unwanted = 0 if with_hidden else words.HIDDEN
     rarest_first = sorted(filter(None, found), key=lambda each: sum(len(p) for _, p in each))
     # Usually some items have every word, and then the rarest word leaves few to score.
@@ -105,8 +115,7 @@ def _rank(found: Sequence[Spellings], limit: int, with_hidden: bool) -> tuple[li
                 scores[number] = scores.get(number, 0) + score
     matched = max(scores.values(), default=0) // _WORD_MATCHED
     floor = matched * _WORD_MATCHED
-    ranked = ((-score, number) for number, score in scores.items() if score >= floor)
-    return [number for _, number in heapq.nsmallest(limit, ranked)], matched
+    return [(-score, number) for number, score in scores.items() if score >= floor], matched
 
 
 def _scores(spellings: Spellings, unwanted: int, among: dict[int, int]) -> dict[int, int]:

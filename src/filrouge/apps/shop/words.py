@@ -37,6 +37,11 @@ def split(text: str) -> list[str]:
     return list(dict.fromkeys(map(_singular, _WORD.findall(fold(text)))))
 
 
+def listed(text: str) -> frozenset[str]:
+    """A list of words, written as a paragraph."""
+    return frozenset(text.split())
+
+
 def _singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] in "sx" and word[-2] != "s" else word
 
@@ -45,16 +50,19 @@ def _singular(word: str) -> str:
 _split_shared = functools.lru_cache(maxsize=64)(split)
 
 
+def of_name(name: str) -> list[str]:
+    """With "T-shirt" and "Wi-Fi" also as one word, since they are typed so."""
+    return split(name) + [_singular(a + b) for a, b in _COMPOUND.findall(fold(name))]
+
+
 def postings(number: int, item: Item) -> dict[str, int]:
     base = number << NUMBER_SHIFT | (HIDDEN if item.hidden else 0)
-    name = split(item.name)
-    # "T-shirt" and "Wi-Fi" are also typed as one word.
-    joined = [_singular(a + b) for a, b in _COMPOUND.findall(fold(item.name))]
+    length = min(len(split(item.name)), 20)
     found = dict.fromkeys(_split_shared(item.description), base | _WEIGHT_OF_DESCRIPTION)
     found |= dict.fromkeys(_split_shared(item.keywords), base | _WEIGHT_OF_KEYWORD)
     found |= dict.fromkeys(split(item.sku), base | _WEIGHT_OF_SKU)
     # The shorter the name, the more each of its words says.
-    return found | dict.fromkeys(name + joined, base | _WEIGHT_OF_NAME - min(len(name), 20))
+    return found | dict.fromkeys(of_name(item.name), base | _WEIGHT_OF_NAME - length)
 
 
 def by_word(items: Iterable[tuple[int, Item]]) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ import click
 
 from filrouge.apps.shop.cli.catalogue import import_catalogue, search, settings
 from filrouge.apps.shop.cli.orders import orders
+from filrouge.apps.shop.cli.pages import pages
 from filrouge.apps.shop.cli.tickets import tickets
 from filrouge.kit.options import ForwardingGroup, blocking, conversation_options
 
@@ -25,5 +26,5 @@ async def command(session: str | None, **options: Any) -> None:
         await converse(session or "main", **options)
 
 
-for subcommand in (import_catalogue, search, settings, orders, tickets):
+for subcommand in (import_catalogue, search, settings, orders, tickets, pages):
     command.add_command(subcommand)

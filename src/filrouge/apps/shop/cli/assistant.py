@@ -1,10 +1,15 @@
 """The assistant in a terminal. Each slash command calls a tool, with or without a model."""
 
 import re
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from filrouge import ConversationRunner, Store, Turn
+from google.adk.events import Event
+
+from filrouge import ConversationRunner, HandOver, Store, Turn
 from filrouge.apps.shop.agent import build_app
+from filrouge.apps.shop.assistant.memory import is_message, text_of
 from filrouge.apps.shop.importing import browsing, is_demo
 from filrouge.apps.shop.masking import clean
 from filrouge.apps.shop.money import spoken
@@ -22,19 +27,20 @@ _TEXTS = Texts(
         "Bienvenue à la boutique. /help liste les commandes. Aucun paiement n'est prélevé ici.",
     ),
     no_model=(
-        "No model is configured: use /search, /add, /cart and /order. Plain text is a search.",
-        "Aucun modèle configuré : utilisez /search, /add, /cart et /order. Un texte libre lance "
-        "une recherche.",
+        "No model is configured: write plain requests, or use /search, /add, /cart and /order.",
+        "Aucun modèle configuré : écrivez simplement, ou utilisez /search, /add, /cart et /order.",
     ),
     demo=(
         "This is the bundled catalogue (try /search headset). Yours: filrouge shop import FILE.",
         "Catalogue d'exemple (essayez /search casque). Le vôtre : filrouge shop import FICHIER.",
     ),
     headers=("SKU|Name|Price|Stock", "Référence|Nom|Prix|Stock"),
-    available=("available", "disponible"),
     nothing_found=("Nothing found.", "Aucun résultat."),
-    no_orders=("You have no orders.", "Vous n'avez aucune commande."),
-    tracking=("Tracking number: {number}", "Numéro de suivi : {number}"),
+    with_person=(
+        "{name} has this conversation. /replies shows their answers.",
+        "{name} s'occupe de cette conversation. /replies affiche ses réponses.",
+    ),
+    no_replies=("Nobody has written since.", "Personne n'a écrit depuis."),
 )
 # Each is a method of `_ShopTerminal`, with "ARGUMENTS|summary" for /help.
 _COMMANDS = Texts(
@@ -46,6 +52,9 @@ _COMMANDS = Texts(
     order=("[ADDRESS]|Review the order, then approve it.", "[ADRESSE]|Vérifier, puis commander."),
     status=("[ORDER]|Follow an order, or list yours.", "[COMMANDE]|Suivre vos commandes."),
     cancel=("ORDER|Cancel a pending order.", "COMMANDE|Annuler une commande en attente."),
+    more=("|Show the next products or orders.", "|Afficher la suite des produits ou commandes."),
+    ask=("QUESTION|Ask about delivery, returns…", "QUESTION|Livraison, retours, horaires…"),
+    replies=("|Show what a person has written.", "|Afficher les réponses d'une personne."),
     human=("REASON|Ask for a person.", "MOTIF|Demander une personne."),
 )
 _ENDS_WITH_NUMBER = re.compile(r"(.*\S)\s[x×]?([-+]?\d[\d.,]*)")
@@ -66,7 +75,7 @@ async def converse(
             app, store=store, user_id=user, session_id=session, context_tokens=context_tokens
         ) as conv:
             language = choose_language(lang or (await conv.state()).get("lang"))
-            shop = _ShopTerminal(conv, language, has_model=llm is not None)
+            shop = _ShopTerminal(conv, language)
             async with browsing(store) as tx:
                 demo = await is_demo(tx)
             say(_TEXTS(language, "welcome"), "bold")
@@ -79,13 +88,15 @@ async def converse(
 class _ShopTerminal:
     """The customer's terminal, and its slash commands."""
 
-    def __init__(self, conv: ConversationRunner, language: Language, *, has_model: bool) -> None:
+    def __init__(self, conv: ConversationRunner, language: Language) -> None:
         self.language = language
         self.delta = {"lang": language}
+        self.next_page: Callable[[], Awaitable[None]] | None = None
+        self.seen: set[str] = set()
         self.terminal = Terminal(
             conv,
             lang=language,
-            on_text=self.talk if has_model else self.search,
+            on_text=self.talk,
             on_turn=self.show_outcome,
             show_request=lambda request: say(request.hint, "yellow"),
             details=False,
@@ -94,11 +105,33 @@ class _ShopTerminal:
             self.terminal.command(name, *_COMMANDS(language, name).split("|"))(getattr(self, name))
 
     async def talk(self, text: str) -> None:
+        name = (await self.terminal.conv.state()).get(HandOver.KEY)
+        await self._show_replies()
         await self.terminal.send(text, state_delta=self.delta)
+        if name:
+            say(_TEXTS(self.language, "with_person", name=name), "dim")
 
-    async def search(self, words: str) -> None:
-        result = await self._call("search_products", query=self._needed("search", words))
+    async def search(self, words: str, offset: int = 0) -> None:
+        result = await self._call("search_products", offset, query=self._needed("search", words))
         self._show_products(result["products"], result["currency"])
+        self._offer_more(result, partial(self.search, words))
+
+    async def more(self, _: str) -> None:
+        if self.next_page:
+            await self.next_page()
+        else:
+            say(_TEXTS(self.language, "nothing_found"))
+
+    async def ask(self, question: str) -> None:
+        say(
+            (await self._call("shop_information", question=self._needed("ask", question)))[
+                "message"
+            ]
+        )
+
+    async def replies(self, _: str) -> None:
+        if not await self._show_replies():
+            say(_TEXTS(self.language, "no_replies"), "dim")
 
     async def stock(self, sku: str) -> None:
         result = await self._call("check_stock", sku=self._needed("stock", sku))
@@ -120,16 +153,17 @@ class _ShopTerminal:
         if "order_id" in result:
             say(result["message"], "green")
 
-    async def status(self, order_id: str) -> None:
-        result = await self._call("delivery_status", order_id=order_id)
+    async def status(self, order_id: str, offset: int = 0) -> None:
+        result = await self._call("delivery_status", offset, order_id=order_id)
         found = result.get("orders", [result])
         for order in found:
             say(f"{order['order_id']} · {tell(self.language, order['status'])}", "bold")
             say("\n".join(describe(self.language, order)))
             if order["tracking_number"]:
-                say(_TEXTS(self.language, "tracking", number=order["tracking_number"]))
+                say(tell(self.language, "tracking", number=order["tracking_number"]))
         if not found:
-            say(_TEXTS(self.language, "no_orders"))
+            say(tell(self.language, "no_orders"))
+        self._offer_more(result, partial(self.status, ""))
 
     async def cancel(self, order_id: str) -> None:
         result = await self._call("cancel_order", order_id=self._needed("cancel", order_id))
@@ -140,12 +174,13 @@ class _ShopTerminal:
 
     async def show_kept_cart(self) -> None:
         conv = self.terminal.conv
+        await self._show_replies()
         if (await conv.state()).get("cart") and all(r.void for r in await conv.pending()):
             await self.cart("")
 
     def show_outcome(self, turn: Turn) -> None:
-        """What became of an order comes from the tool, whatever a model says of it."""
-        for call in turn.tool_calls:
+        """What became of an order that a command asked for. The assistant tells of its own."""
+        for call in turn.tool_calls if not turn.response_text else ():
             result = call.result or {}
             if call.name in ("confirm_order", "cancel_order") and "error" in result:
                 complain(self._error_in(result))
@@ -161,8 +196,29 @@ class _ShopTerminal:
         turn = await self.terminal.call(tool, args, state_delta=self.delta)
         return turn.tool_calls[-1].result or {}
 
-    async def _call(self, tool: str, **args: object) -> Result:
-        return self._accepted(await self._attempt(tool, **args))
+    async def _call(self, tool: str, offset: int = 0, **args: object) -> Result:
+        paging = {"offset": offset} if offset else {}
+        return self._accepted(await self._attempt(tool, **args, **paging))
+
+    def _offer_more(self, result: Result, show: Callable[[int], Awaitable[None]]) -> None:
+        self.next_page = partial(show, result["next_offset"]) if "next_offset" in result else None
+        if self.next_page:
+            say("… /more", "dim")
+
+    async def _show_replies(self) -> bool:
+        """What a person has written since the customer last did, once."""
+        new: list[tuple[Event, str]] = []
+        for event in await self.terminal.conv.history():
+            if is_message(event):
+                new = []
+            elif (
+                (name := HandOver.person_in(event)) and event.content and event.id not in self.seen
+            ):
+                new.append((event, name))
+        for event, name in new:
+            self.seen.add(event.id)
+            say(tell(self.language, "staff_said", name=name, text=text_of(event)), "bold")
+        return bool(new)
 
     async def _change_cart(self, tool: str, argument: str) -> None:
         result: Result = {"code": "unknown_product"}
@@ -185,7 +241,7 @@ class _ShopTerminal:
             say(notice, "yellow")
 
     def _show_products(self, products: list[Result], currency: str) -> None:
-        available = _TEXTS(self.language, "available")
+        available = tell(self.language, "available")
         rows = [
             (
                 p["sku"],

@@ -1,25 +1,29 @@
-"""The transaction in which the merchant's commands run."""
+"""The store and the transaction in which the merchant's commands run."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from filrouge.errors import InvalidInput
-
 if TYPE_CHECKING:
+    from filrouge import Store
     from filrouge.sql import Transaction
 
 
 @asynccontextmanager
-async def back_office(db: str, *, read_only: bool = False) -> AsyncIterator["Transaction"]:
-    """One transaction on the shop's tables, in which a refusal is bad input."""
+async def staff_store(db: str) -> AsyncIterator["Store"]:
+    """The open store. A refusal raised meanwhile is bad input."""
     from filrouge import Store
-    from filrouge.apps.shop.rules import Refusal
-    from filrouge.apps.shop.schema import SHOP
-    from filrouge.apps.shop.texts import tell
+    from filrouge.apps.shop.staff import refusals_in
 
-    try:
-        async with Store(db) as store, SHOP.transaction(store, read_only=read_only) as tx:
-            yield tx
-    except Refusal as refusal:
-        raise InvalidInput(tell("en", refusal.code, **refusal.facts)) from None
+    with refusals_in("en"):
+        async with Store(db) as store:
+            yield store
+
+
+@asynccontextmanager
+async def back_office(db: str, *, read_only: bool = False) -> AsyncIterator["Transaction"]:
+    """One transaction on the shop's tables."""
+    from filrouge.apps.shop.schema import SHOP
+
+    async with staff_store(db) as store, SHOP.transaction(store, read_only=read_only) as tx:
+        yield tx

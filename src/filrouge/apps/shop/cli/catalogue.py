@@ -8,11 +8,12 @@ import click
 
 from filrouge.apps.shop.cli.back_office import back_office
 from filrouge.apps.shop.money import decimal_text, to_cents
-from filrouge.errors import InvalidInput
 from filrouge.kit.options import blocking, db_option, json_option, print_json
-from filrouge.kit.table_options import table_options
+from filrouge.kit.table_options import dry_run_option, table_options
 from filrouge.kit.tables import TableOptions, parse_number
+from filrouge.kit.tables.printing import print_account
 from filrouge.kit.terminal import print_table, say
+from filrouge.kit.texts import choose_language
 
 _NOTES_SHOWN = 20
 
@@ -41,6 +42,7 @@ currency_option = click.option("--currency", callback=_currency, help="Such as E
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--replace", is_flag=True, help="Also withdraw the items that FILE does not list.")
 @currency_option
+@dry_run_option
 @table_options
 @db_option
 @json_option
@@ -49,6 +51,7 @@ async def import_catalogue(
     file: Path,
     replace: bool,
     currency: str | None,
+    dry_run: bool,
     table_options: TableOptions,
     db: str,
     as_json: bool,
@@ -56,39 +59,34 @@ async def import_catalogue(
     """Add or update products from FILE, all or nothing.
 
     FILE is Shopify's or WooCommerce's product CSV, tau-bench's product JSON, or a table (CSV or
-    xlsx) with SKU, name, price and stock, in English or French.
+    xlsx) with a name and a price, in English or French, such as PrestaShop's.
     """
     from filrouge import Store
+    from filrouge.apps.shop import stocking
     from filrouge.apps.shop.importing import import_catalogue
     from filrouge.apps.shop.readers import read_catalogue
+    from filrouge.apps.shop.schema import SHOP
 
-    found = read_catalogue(file, table_options)
-    if replace and not found.items:
-        raise InvalidInput(f"{file.name} has nothing on sale: --replace would empty the shop.")
+    found, lang = read_catalogue(file, table_options), choose_language()
+    if replace:
+        stocking.check_replacement(found)
     async with Store(db) as store:
-        currency = await import_catalogue(store, found, replace=replace, currency=currency)
-    notes = [*found.notes, *(f"Skipped {reason}." for reason in found.skipped)]
-    if found.currency not in (None, currency):
-        notes.insert(
-            0,
-            f"The prices look like {found.currency}; the shop sells in {currency}. See --currency.",
-        )
+        async with SHOP.transaction(store, read_only=True) as tx:
+            unit = await stocking.currency_after(tx, found, currency)
+        if not dry_run:
+            unit = await import_catalogue(store, found, replace=replace, currency=currency)
+    notes = [*found.notes * as_json, *(f"Skipped {reason}." for reason in found.skipped)]
     for note in notes[:_NOTES_SHOWN]:
         say(note, "yellow", stderr=True)
     if len(notes) > _NOTES_SHOWN:
         say(f"… and {len(notes) - _NOTES_SHOWN} more.", "yellow", stderr=True)
-    counts = {
-        "products": found.products,
-        "variants": len(found.items),
-        "skipped": len(found.skipped),
-    }
+    counts = stocking.counts(found)
     if as_json:
-        print_json(counts)
-    else:
-        say(
-            ", ".join(f"{name}: {count}" for name, count in counts.items())
-            + f"; prices in {currency}"
-        )
+        print_json({**counts, "account": found.account.as_json(lang)})
+        return
+    print_account(found.account, lang, dry_run=dry_run)
+    if not dry_run:
+        say(", ".join(f"{name}: {n}" for name, n in counts.items()) + f"; prices in {unit}")
 
 
 @click.command()

@@ -10,9 +10,11 @@ from filrouge.apps.shop.cli.back_office import back_office
 from filrouge.apps.shop.money import decimal_text
 from filrouge.apps.shop.rules import STATUSES
 from filrouge.kit.options import ForwardingGroup, blocking, db_option, json_option, print_json
-from filrouge.kit.table_options import table_options
+from filrouge.kit.table_options import dry_run_option, table_options
 from filrouge.kit.tables import TableOptions, csv_text, write_csv
+from filrouge.kit.tables.printing import print_account
 from filrouge.kit.terminal import print_table, say
+from filrouge.kit.texts import choose_language
 
 if TYPE_CHECKING:
     from filrouge.apps.shop.records import Order
@@ -43,7 +45,7 @@ async def list_orders(status: str | None, user: str | None, db: str, as_json: bo
     """List orders, oldest first."""
     found = await _listed(db, status, user)
     if as_json:
-        print_json([_with_customer(order) for order in found])
+        print_json([order.shown_to_staff() for order in found])
     elif found:
         rows = [
             (
@@ -117,29 +119,38 @@ async def export(
         write_csv(file, export_rows(found), delimiter=delimiter)
         _print_counts({"orders": len(found)}, as_json)
     elif as_json:
-        print_json([_with_customer(order) for order in found])
+        print_json([order.shown_to_staff() for order in found])
     else:
         click.echo(csv_text(export_rows(found), delimiter=delimiter), nl=False)
 
 
 @orders.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
+@dry_run_option
 @table_options
 @db_option
 @json_option
 @blocking
-async def import_orders(file: Path, table_options: TableOptions, db: str, as_json: bool) -> None:
+async def import_orders(
+    file: Path, dry_run: bool, table_options: TableOptions, db: str, as_json: bool
+) -> None:
     """Record existing orders, all or nothing. Known orders and the stock are left alone.
 
     FILE is Shopify's order CSV, tau-bench's order JSON, or a table like the one `export` writes.
     """
     from filrouge.apps.shop.orders import add_existing
-    from filrouge.apps.shop.readers import read_orders
+    from filrouge.apps.shop.readers.orders import read_orders_accounted
 
-    found = read_orders(file, table_options)
-    async with back_office(db) as tx:
-        added = await add_existing(tx, found)
-    _print_counts({"orders": added, "skipped": len(found) - added}, as_json)
+    (found, account), lang = read_orders_accounted(file, table_options), choose_language()
+    async with back_office(db, read_only=dry_run) as tx:
+        added = await add_existing(tx, found, dry_run=dry_run)
+    counts = {"orders": added, "skipped": len(found) - added}
+    if as_json:
+        print_json({**counts, "account": account.as_json(lang)})
+        return
+    print_account(account, lang, dry_run=dry_run)
+    if not dry_run:
+        _print_counts(counts, as_json)
 
 
 async def _listed(db: str, status: str | None, user: str | None) -> list["Order"]:
@@ -149,15 +160,11 @@ async def _listed(db: str, status: str | None, user: str | None) -> list["Order"
         return await listed(tx, status, user)
 
 
-def _with_customer(order: "Order") -> dict[str, object]:
-    return {**order.shown(), "user_id": order.customer.user_id or None}
-
-
 def _print_order(order: "Order", as_json: bool) -> None:
     from filrouge.apps.shop.texts import describe
 
     if as_json:
-        print_json(_with_customer(order))
+        print_json(order.shown_to_staff())
         return
     facts = (order.id, order.customer.user_id, order.placed_at[:10], order.status, order.tracking)
     say(" · ".join(filter(None, facts)), "bold")

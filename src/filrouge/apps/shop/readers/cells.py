@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 
 from filrouge.apps.shop.money import to_cents
+from filrouge.apps.shop.readers.labels import LABELS, PROBLEMS
 from filrouge.apps.shop.words import fold
 from filrouge.kit import tables
 from filrouge.kit.tables import BadCell, Row, Table
@@ -23,10 +24,10 @@ _STYLE_OR_SCRIPT = re.compile(r"(?is)<(style|script)\b.*?(?:</\1>|$)")
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,2})?")
 _SCIENTIFIC = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _YES = {"true", "vrai", "yes", "oui", "y", "o", "instock", "enstock", "available", "disponible"}
-_NO = {"false", "faux", "no", "non", "n", "outofstock", "soldout", "rupture", "epuise"}
-_NO |= {"rupturedestock", "enrupture", "indisponible", "unavailable"}
+_SOLD_OUT = {"outofstock", "soldout", "rupture", "epuise", "rupturedestock", "enrupture"}
+_NO = {"false", "faux", "no", "non", "n", "indisponible", "unavailable", *_SOLD_OUT}
 _TOTALS = {"total", "totals", "totaux", "grandtotal", "totalgeneral", "subtotal", "soustotal"}
-_UNLIMITED = {"unlimited", "untracked", "illimite", "nonsuivi"}
+_UNLIMITED = {"unlimited", "untracked", "backorder", "illimite", "nonsuivi"}
 
 
 def one_line(text: str, limit: int = MAX_NAME) -> str:
@@ -59,9 +60,16 @@ def made_up_sku(*parts: str) -> str:
     return f"{sku[:60]}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:10]}"
 
 
-def bad(table: Table, row: Row, field: str, problem: str) -> BadCell:
+def bad(table: Table, row: Row, field: str, problem: str, *, ignorable: bool = False) -> BadCell:
     value = f" {row[field][:40]!r}" if row[field] else ""
-    return BadCell(table.name, row.line, f"the {field.replace('_', ' ')}{value} {problem}")
+    french = next((text for start, text in PROBLEMS.items() if problem.startswith(start)), problem)
+    return BadCell(
+        table.name,
+        row.line,
+        f"the {field.replace('_', ' ')}{value} {problem}",
+        f"{LABELS.get(field, (field, field))[1]}{value} : {french}",
+        *[f"--column {field}="] * ignorable,
+    )
 
 
 def identifier_in(table: Table, row: Row, field: str) -> str:
@@ -112,6 +120,14 @@ def says_yes(text: str) -> bool:
 
 def says_total(text: str) -> bool:
     return tables.fold(text) in _TOTALS
+
+
+def begins_as_total(text: str) -> bool:
+    return tables.fold(text).startswith(tuple(_TOTALS))
+
+
+def says_sold_out(text: str) -> bool:
+    return tables.fold(text) in _SOLD_OUT
 
 
 def says_no(text: str) -> bool:

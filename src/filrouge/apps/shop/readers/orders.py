@@ -1,5 +1,6 @@
 """Existing orders: tau-bench's JSON, or a table with a row for each line of an order."""
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 from filrouge.apps.shop.masking import clean
 from filrouge.apps.shop.money import MAX_CENTS, decimal_text
 from filrouge.apps.shop.readers import cells, tau
+from filrouge.apps.shop.readers.labels import LABELS
 from filrouge.apps.shop.readers.statuses import status_named
 from filrouge.apps.shop.records import APP_NAME, Customer, Order, Summary, order_key
 from filrouge.apps.shop.rules import Line, total_cents
 from filrouge.errors import InvalidInput
-from filrouge.kit.tables import Row, Table, TableOptions, fold, read_table
+from filrouge.kit.tables import Account, Row, Table, TableOptions, fold, read_table
 
 # In the order of an export. The capitalised names are those of Shopify's order CSV.
 _EXPORTED = {
@@ -34,24 +36,24 @@ _EXPORTED = {
 _ADDRESS = ("shipping_name", "address", "shipping_zip", "shipping_city", "shipping_country")
 _SHOPIFY_ONLY = ("cancelled_at", "total", *(field for field in _ADDRESS if field != "address"))
 _COLUMNS: dict[str, list[str]] = _EXPORTED | {field: [] for field in _SHOPIFY_ONLY}
+_COLUMNS["payment"] = ["Financial Status", "payment status", "statut du paiement", "paiement"]
+_NEVER_PAID_FOR = ("refunded", "fullyrefunded", "voided", "expired", "rembourse", "remboursee")
+_SHOWN = ["order_id", "customer", "status", "order_total", "address"]
 
 
 def read_orders(path: Path, options: TableOptions | None = None) -> list[Order]:
     """An order's currency is blank if the file names none."""
-    options = options or TableOptions()
+    return read_orders_accounted(path, options or TableOptions())[0]
+
+
+def read_orders_accounted(path: Path, options: TableOptions) -> tuple[list[Order], Account]:
     if tau.is_json(path):
         orders = tau.read_orders(path, options.encoding)
+        account = Account(path.name, format="json", rows=len(orders), labels=LABELS)
     else:
         required = ["order_id", "customer", "status", "price"]
-        table = read_table(path, options, columns=_COLUMNS, required=required)
-        grouped: dict[str, list[Row]] = {}
-        for row in table.rows:
-            if not row["customer"] and cells.says_total(next(filter(None, row.cells), "")):
-                continue
-            if not (key := order_key(cells.identifier_in(table, row, "order_id"))):
-                raise cells.bad(table, row, "order_id", "is missing")
-            grouped.setdefault(key, []).append(row)
-        orders = [_order_of(table, rows) for rows in grouped.values()]
+        table = read_table(path, options, columns=_COLUMNS, required=required, labels=LABELS)
+        orders, account = [_order_of(table, rows) for rows in _by_order(table)], table.account
     if not orders:
         raise InvalidInput(f"{path.name} has no orders.")
     seen: set[str] = set()
@@ -61,7 +63,24 @@ def read_orders(path: Path, options: TableOptions | None = None) -> list[Order]:
         if order.total_cents >= MAX_CENTS:
             raise InvalidInput(f"{path.name}: the total of the order {order.id!r} is too large.")
         seen.add(order_key(order.id))
-    return orders
+    first = (
+        (o.id, o.customer.user_id, o.status, decimal_text(o.total_cents), o.summary.address)
+        for o in orders
+    )
+    account.show(_SHOWN, first)
+    return orders, account
+
+
+def _by_order(table: Table) -> Iterable[list[Row]]:
+    grouped: dict[str, list[Row]] = {}
+    for row in table.rows:
+        if not row["customer"] and cells.says_total(next(filter(None, row.cells), "")):
+            table.account.skip("total", row.line)
+        elif key := order_key(cells.identifier_in(table, row, "order_id")):
+            grouped.setdefault(key, []).append(row)
+        else:
+            raise cells.bad(table, row, "order_id", "is missing")
+    return grouped.values()
 
 
 def _order_of(table: Table, rows: list[Row]) -> Order:
@@ -79,10 +98,14 @@ def _order_of(table: Table, rows: list[Row]) -> Order:
         status = status_named(first["status"] or ("unfulfilled" if is_shopify else ""))
     except ValueError as error:
         raise cells.bad(table, first, "status", str(error)) from None
+    # Shopify leaves such an order unfulfilled for ever. One that has left stays shipped.
+    if fold(first["payment"]) in _NEVER_PAID_FOR and status in ("pending", "processed"):
+        status = "cancelled"
     lines = tuple(_line_of(table, row) for row in rows)
     # Elsewhere, "total" is as often the row's.
     total = cells.cents_in(table, first, "total" if is_shopify else "order_total")
-    address = cells.one_line(", ".join(filter(None, (first[field] for field in _ADDRESS))), 500)
+    parts = (re.sub(r"^'(?=[\d+])", "", first[field]) for field in _ADDRESS)  # as in '69003
+    address = cells.one_line(", ".join(filter(None, parts)), 500)
     return Order(
         cells.identifier_in(table, first, "order_id"),
         Customer(APP_NAME, customers[0] if customers else ""),

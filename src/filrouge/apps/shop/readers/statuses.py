@@ -9,7 +9,7 @@ _ALSO = {
     "processed": "processing, en cours, en préparation, traitée, partial, pending (item modified)",
     "shipped": "expédiée, expédié, envoyée, fulfilled, completed, terminée",
     "delivered": "livrée, livré, exchange requested, return requested",
-    "cancelled": "canceled, annulée, annulé, refunded, remboursée, restocked",
+    "cancelled": "canceled, annulée, annulé, refunded, remboursée, remboursé, voided, restocked",
 }
 _STATUS = {
     fold(word): status for status in STATUSES for word in [status, *_ALSO[status].split(",")]

@@ -16,7 +16,7 @@ from filrouge.apps.shop.readers.statuses import status_named
 from filrouge.apps.shop.records import APP_NAME, Customer, Order, Summary
 from filrouge.apps.shop.rules import Item, Line, total_cents
 from filrouge.errors import InvalidInput
-from filrouge.kit.tables import read_text
+from filrouge.kit.tables import Account, read_text
 
 CURRENCY = "USD"
 
@@ -94,11 +94,13 @@ def is_json(path: Path) -> bool:
 def read_products(path: Path, encoding: str | None) -> Catalogue:
     products = _load(path, encoding, _Product, "products")
     found = Catalogue(path.name, products=len(products), currency=CURRENCY)
+    rows = sum(len(product.variants) for product in products.values())
+    found.account = Account(path.name, format="json", rows=rows)
     for key, product in products.items():
         for variant in product.variants.values():
             name, cents = variant.named_after(product.name), to_cents(variant.price)
             item = Item(variant.item_id, name, cents, None if variant.available else 0)
-            found.add(f"product {cells.one_line(key, 40)}", item)
+            found.add(cells.one_line(key, 40), item)
     return found
 
 

@@ -4,7 +4,7 @@ import html
 from typing import Any
 
 from filrouge.apps.shop.catalogue_file import Catalogue
-from filrouge.apps.shop.readers import cells
+from filrouge.apps.shop.readers import availability, cells
 from filrouge.apps.shop.rules import Item, sku_key
 from filrouge.kit.tables import Row, Table
 
@@ -13,18 +13,33 @@ _ATTRIBUTES = {
     for n in range(1, 7)
 }
 COLUMNS = {
-    "id": [],
+    "id": ["Product ID", "ID produit"],
     "parent": [],
     "summary": ["Short description", "Description courte"],
     "visibility": ["Visibility in catalog", "Visibilité dans le catalogue"],
-    "sale_price": ["Tarif promo", "prix promo", "prix soldé"],
-    "sale_starts": ["Date sale price starts", "Date de début de promo"],
-    "sale_ends": ["Date sale price ends", "Date de fin de promo"],
+    "sale_price": ["Tarif promo", "prix promo", "prix soldé", "special price"],
+    "sale_starts": [
+        "Date sale price starts",
+        "Date de début de promo",
+        "Discount from",
+        "Réduction du",
+        "special price from date",
+    ],
+    "sale_ends": [
+        "Date sale price ends",
+        "Date de fin de promo",
+        "Discount to",
+        "Réduction au",
+        "special price to date",
+    ],
     "sold_individually": ["Vendre individuellement ?"],
     **_ATTRIBUTES,
 }
 _KINDS = ("variation", "variable", "grouped", "external", "simple")
-_NOT_SOLD = {"grouped": "is a group of other products", "external": "is sold on another site"}
+FIELDS = {
+    *("sku", "name", "price", "stock", "in_stock", "description", "category", "brand", "tags"),
+    *("type", "currency", *COLUMNS, *availability.COLUMNS),
+}
 
 
 def wrote(table: Table) -> bool:
@@ -41,7 +56,7 @@ def read(table: Table) -> Catalogue:
     tops = [row for row in table.rows if _kind(row) != "variation"]
     parents = {sku_key(_sku(table, row, row)): row for row in tops}
     parents |= {f"id:{_id(row)}": row for row in tops if row["id"]}
-    found, absent_parents = Catalogue(table.name), set()
+    found, absent_parents = Catalogue(table.name, account=table.account), set()
     for row in table.rows:
         kind, parent = _kind(row), row
         if kind == "variable":
@@ -50,16 +65,17 @@ def read(table: Table) -> Catalogue:
             parent = parents.get(sku_key(row["parent"].removeprefix("'")), row)
             if parent is row:
                 absent_parents.add(row["parent"])
-        place, sku = f"line {row.line}", _sku(table, row, parent)
+        place, sku = row.line, _sku(table, row, parent)
         cents = cells.cents_in(table, row, "price")
-        if kind in _NOT_SOLD:
-            found.skip(place, sku, _NOT_SOLD[kind])
-        elif not all(cells.says_yes(each["published"] or "1") for each in (row, parent)):
-            found.skip(place, sku, "is not published")
+        if kind in ("grouped", "external"):
+            found.skip(place, sku, kind)
+        elif not all(availability.is_on_sale(table, each) for each in (row, parent)):
+            found.skip(place, sku, "unpublished")
         elif cents is None:
-            found.skip(place, sku, "has no price")
+            found.skip(place, sku, "unpriced")
         else:
             found.add(place, _item(table, row, parent, sku, cents))
+    found.note_backorders(sum(map(availability.takes_backorders, table.rows)))
     found.products = len({row.cells for row in tops}) + len(absent_parents)
     return found
 
@@ -93,7 +109,9 @@ def _item(table: Table, row: Row, parent: Row, sku: str, cents: int) -> Item:
     stock, stock_key = None, ""
     if row["stock"].lower() != "parent":
         stock = cells.count_in(table, row, "stock")
-    if cells.says_no(row["in_stock"]):
+    if any(map(availability.takes_backorders, [row, parent] if stock is None else [row])):
+        stock = None
+    elif cells.says_no(row["in_stock"]):
         stock = 0
     elif stock is None and row is not parent:
         stock = cells.count_in(table, parent, "stock")
@@ -112,10 +130,13 @@ def _item(table: Table, row: Row, parent: Row, sku: str, cents: int) -> Item:
     )
 
 
-def sale_in(table: Table, row: Row) -> dict[str, Any]:
-    """The fields of an `Item` that is on sale."""
-    cents = cells.cents_in(table, row, "sale_price") if row["sale_price"] else None
+def sale_in(table: Table, row: Row, discounted: int | None = None) -> dict[str, Any]:
+    """The fields of an `Item` that is on sale. Many sheets have a sale price of 0 for none."""
+    cents = (cells.cents_in(table, row, "sale_price") if row["sale_price"] else None) or discounted
     if cents is None:
         return {}
-    days = {field: str(table.date(row, field) or "") for field in ("sale_starts", "sale_ends")}
+    days = {
+        field: "" if row[field].startswith("0000") else str(table.date(row, field) or "")
+        for field in ("sale_starts", "sale_ends")
+    }
     return {"sale_cents": cents, **days}

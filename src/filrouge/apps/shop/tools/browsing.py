@@ -6,32 +6,31 @@ from filrouge import Store
 from filrouge.apps.shop import catalogue
 from filrouge.apps.shop.importing import browsing
 from filrouge.apps.shop.rules import Refusal, sku_key
-from filrouge.apps.shop.search import search
+from filrouge.apps.shop.search import search_page
 from filrouge.apps.shop.tools.context import Result, answers_errors
 
 MAX_RESULTS = 10
 
 
 @answers_errors
-async def search_products(query: str, tool_context: ToolContext) -> Result:
-    """Find products, best match first. A stock of null means available, but not counted.
+async def search_products(query: str, tool_context: ToolContext, offset: int = 0) -> Result:
+    """Find products, ten at a time, best first. A stock of null is available, but not counted.
 
     Args:
-        query: A few words from a name or a description, or a SKU, such as "wireless headset"
-            or "CASQ-01". An empty query lists the first products of the catalogue.
+        query: A few words from a name or a description, or a SKU. With none, all products match.
+        offset: The `next_offset` of an earlier result, to get the next ten.
     """
-    return await products_for(tool_context, query)
+    return await products_for(tool_context, query, offset)
 
 
-async def products_for(source: Store | ToolContext, query: str) -> Result:
+async def products_for(source: Store | ToolContext, query: str, offset: int = 0) -> Result:
     async with browsing(source) as tx:
-        if query.strip():
-            items = await search(tx, query, limit=MAX_RESULTS)
-        else:
-            items = await catalogue.first(tx, MAX_RESULTS)
+        items, total = await search_page(tx, query, MAX_RESULTS, offset)
         settings = await catalogue.settings(tx)
     products = [{**item.listing(), "description": item.description} for item in items]
-    return {"products": products, "currency": settings.currency}
+    more = {"next_offset": offset + MAX_RESULTS} if offset + MAX_RESULTS < total else {}
+    found = {"products": products, "currency": settings.currency}
+    return {**found, "query": query, "total": total, **more}
 
 
 @answers_errors
@@ -39,7 +38,7 @@ async def check_stock(sku: str, tool_context: ToolContext) -> Result:
     """Give one product's price and stock. A stock of null means available, but not counted.
 
     Args:
-        sku: The product's SKU, such as "CASQ-01".
+        sku: The product's SKU.
     """
     async with browsing(tool_context) as tx:
         item = (await catalogue.find(tx, [sku])).get(sku_key(sku))

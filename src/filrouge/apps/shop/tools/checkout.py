@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 from google.adk.tools.tool_context import ToolContext
 
 from filrouge import atomic
-from filrouge.apps.shop import orders, tickets
+from filrouge.apps.shop import masking, orders, tickets
 from filrouge.apps.shop.importing import browsing
 from filrouge.apps.shop.records import Summary, new_reference
 from filrouge.apps.shop.rules import Refusal
 from filrouge.apps.shop.schema import SHOP
-from filrouge.apps.shop.texts import describe
+from filrouge.apps.shop.texts import describe, removals
 from filrouge.apps.shop.tools.context import (
     CART,
     CHECKOUT,
@@ -33,8 +33,7 @@ async def prepare_order(tool_context: ToolContext, address: str = "") -> Result:
     """Check the cart and draw up the order's summary. It orders nothing: confirm_order does.
 
     Args:
-        address: Where to deliver, such as "12 rue des Lilas, 69003 Lyon". Leave it out to keep
-            the customer's last address.
+        address: Where to deliver. Leave it out to keep the customer's last address.
     """
     if missed := await catch_up(tool_context):
         return missed
@@ -48,7 +47,14 @@ async def prepare_order(tool_context: ToolContext, address: str = "") -> Result:
     order_id = checkout.order_id if checkout else new_reference("ORD")
     CHECKOUT.set(tool_context, Checkout(order_id, address))
     PREPARED.set(tool_context, summary)
-    return {"status": "prepared", **summary.shown(), "message": say(tool_context, "no_payment")}
+    message = " ".join([*_warnings(tool_context, summary), say(tool_context, "no_payment")])
+    return {"status": "prepared", **summary.shown(), "message": message}
+
+
+def _warnings(context: ToolContext, summary: Summary) -> list[str]:
+    if not summary.address:
+        return [say(context, "no_address")]
+    return removals(language_of(context), masking.removed_from(summary.address))
 
 
 @atomic(CART, PREPARED, CHECKOUT)
@@ -56,8 +62,7 @@ async def prepare_order(tool_context: ToolContext, address: str = "") -> Result:
 async def confirm_order(tool_context: ToolContext) -> Result:
     """Show the prepared summary to the customer, and place the order if they approve it.
 
-    Only the customer can approve, outside the chat. No payment is taken. Returns the order, with
-    an order_id such as "ORD-7KQ2M-X94TB".
+    Only the customer can approve, outside the chat. No payment is taken. Returns the order.
     """
     if missed := await catch_up(tool_context):
         return missed
@@ -76,10 +81,10 @@ async def confirm_order(tool_context: ToolContext) -> Result:
 
 async def _ask(context: ToolContext, summary: Summary) -> Result:
     async with _handing_over(context, summary.address), browsing(context) as tx:
-        if await orders.summarise(tx, CART.get(context), summary.address) != summary:
-            raise Refusal("price_changed")
+        await orders.check_unchanged(tx, CART.get(context), summary)
     shown = summary.shown()
-    hint = "\n".join([*describe(language_of(context), shown), say(context, "no_payment")])
+    lines = [*describe(language_of(context), shown), *_warnings(context, summary)]
+    hint = "\n".join([*lines, say(context, "no_payment")])
     context.request_confirmation(hint=hint, payload=shown)
     context.actions.skip_summarization = True  # the next word is the customer's
     return {"status": "awaiting_approval", **shown}

@@ -1,14 +1,15 @@
 """What the tools share: the conversation's keys, its customer and its language."""
 
 import functools
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, ParamSpec
 
 from google.adk.tools.tool_context import ToolContext
 
 from filrouge import Key
-from filrouge.apps.shop import orders
+from filrouge.apps.shop import catalogue, language, orders
 from filrouge.apps.shop.records import Customer, Order, Summary
 from filrouge.apps.shop.rules import Refusal, sku_key
 from filrouge.apps.shop.schema import SHOP
@@ -18,6 +19,7 @@ from filrouge.kit.texts import language_in
 
 P = ParamSpec("P")
 Result = dict[str, Any]
+_EVENTS_HEARD = 60
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Checkout:
     address: str
 
 
-# SKUs and counts only: the cart goes into the instruction, where product text has no place.
+# SKUs and counts only: names and prices are always today's.
 CART: Key[dict[str, int]] = Key("cart", dict[str, int], default={})
 PREPARED: Key[Summary | None] = Key("prepared_order", Summary | None, default=None)
 CHECKOUT: Key[Checkout | None] = Key("checkout", Checkout | None, default=None)
@@ -43,6 +45,13 @@ def customer_of(context: ToolContext) -> Customer:
 
 
 def language_of(context: ToolContext) -> str:
+    """That of the customer's latest words that tell. A button follows the `lang` key."""
+    for event in reversed(context.session.events[-_EVENTS_HEARD:]):
+        if event.author == "filrouge" and event.get_function_calls() and "lang" in context.state:
+            break
+        parts = event.content.parts or () if event.content and event.author == "user" else ()
+        if heard := language.language_in(" ".join(part.text or "" for part in parts)[:500]):
+            return heard
     agent = context.get_invocation_context().agent
     return language_in(context.state, "fr" if getattr(agent, "language", "") == "fr" else "en")
 
@@ -65,13 +74,26 @@ def answers_errors(
     async def answer(*args: P.args, **kwargs: P.kwargs) -> Result:
         context: Any = kwargs["tool_context"]
         try:
-            return await tool(*args, **kwargs)
+            async with _naming_what_is_withdrawn(context):
+                return await tool(*args, **kwargs)
         except Refusal as refusal:
             return refused(context, refusal)
         except StoreUnavailable:
             return refused(context, Refusal("unavailable"))
 
     return answer
+
+
+@asynccontextmanager
+async def _naming_what_is_withdrawn(context: ToolContext) -> AsyncIterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code == "unknown_product":
+            async with SHOP.transaction(context, read_only=True) as tx:
+                for name in (await catalogue.withdrawn(tx, [str(refusal.facts["sku"])])).values():
+                    refusal.facts["name"] = name
+        raise
 
 
 def change_cart(context: ToolContext, cart: dict[str, int]) -> None:

@@ -1,3 +1,4 @@
+import { staffScreen } from "./staff/screen.js";
 import { shopView } from "./view.js";
 
 export default {
@@ -10,4 +11,5 @@ export default {
   icon: "M5 8h14l1 12H4zM9 11V7a3 3 0 016 0v4",
   style: "style.css",
   view: shopView,
+  admin: { title: ["Back office", "Arrière-boutique"], screen: staffScreen },
 };

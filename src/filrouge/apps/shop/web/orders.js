@@ -3,6 +3,7 @@
 import {
   button,
   h,
+  notice,
   redraw,
   request,
   showProblem,
@@ -15,9 +16,14 @@ import { badge, confirmed } from "../../lib/widgets.js";
 import { t } from "./texts.js";
 
 const TONES = { delivered: "good", shipped: "good", cancelled: "bad" };
+const MASKED = /\[(card number|IBAN|code) removed\]/;
 
 export const totalLine = ({ total, currency }) =>
   h("p.total", h("span", t("total")), " ", h("strong", money(total, currency)));
+
+export const removalNotice = (text) => MASKED.test(text ?? "") && notice("warn", t("removed"));
+
+export const statusBadge = (status) => badge(TONES[status] ?? "neutral", t(status));
 
 export function summary(order) {
   const rows = order.lines.map(({ sku, name, quantity, price, total }) => [
@@ -34,13 +40,27 @@ export function summary(order) {
     ),
     totalLine(order),
     order.address && h("p", t("deliverTo", order)),
+    removalNotice(order.address),
   ];
 }
 
 export function ordersPanel(conversation, reveal) {
   const list = h("ul.orders");
-  const load = () =>
-    node.open && request(`${conversation.userPath}/orders`).then(show, showProblem);
+  let pages = 1;
+
+  /** All the pages that are shown, since an order may have moved from one to the next. */
+  async function read() {
+    const [orders, url] = [[], `${conversation.userPath}/orders`];
+    let offset = 0;
+    for (let left = pages; left && offset !== undefined; left--) {
+      const page = await request(url, { query: { offset } });
+      orders.push(...page.orders);
+      offset = page.next_offset;
+    }
+    return { orders, hasMore: offset !== undefined };
+  }
+
+  const load = () => node.open && read().then(show, showProblem);
   const node = h("details", { ontoggle: load }, h("summary", t("orders")), list);
 
   async function cancel(order) {
@@ -54,7 +74,7 @@ export function ordersPanel(conversation, reveal) {
     const { order_id, status, placed_at, lines, total, currency } = order;
     return h(
       "li",
-      h("header", h("code", order_id), badge(TONES[status] ?? "neutral", t(status))),
+      h("header", h("code", order_id), statusBadge(status)),
       h("p", lines.map(({ quantity, name }) => `${quantity} × ${name}`).join(", ")),
       h("small", money(total, currency), placed_at && ` · ${moment(placed_at)}`),
       order.tracking_number && h("small", t("tracking", order)),
@@ -63,8 +83,16 @@ export function ordersPanel(conversation, reveal) {
     );
   }
 
-  function show({ orders }) {
-    redraw(list, orders.length ? orders.map(item) : h("li.hint", t("noOrders")));
+  function show({ orders, hasMore }) {
+    const older = () => {
+      pages += 1;
+      return load();
+    };
+    redraw(
+      list,
+      orders.length ? orders.map(item) : h("li.hint", t("noOrders")),
+      hasMore && h("li.hint", button("", { "data-key": "older" }, older, t("older"))),
+    );
   }
 
   const lastChange = () => conversation.latest("confirm_order", "cancel_order");
@@ -74,5 +102,5 @@ export function ordersPanel(conversation, reveal) {
     if (node.open) load();
     else node.open = true;
   });
-  return { node, update: () => follow(lastChange()?.id, Boolean(lastChange()?.result.order_id)) };
+  return { node, load, update: () => follow(lastChange()?.id, Boolean(lastChange()?.result.order_id)) };
 }

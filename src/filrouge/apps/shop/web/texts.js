@@ -43,6 +43,32 @@ export const t = texts({
   shipped: ["shipped", "expédiée"],
   delivered: ["delivered", "livrée"],
   cancelled: ["cancelled", "annulée"],
+  more: ["Show more", "Voir la suite"],
+  older: ["Show older orders", "Voir les commandes plus anciennes"],
+  withdrawn: ["No longer on sale", "N’est plus en vente"],
+  noAddress: [
+    "This order has no delivery address. Enter one beside the cart, unless nothing is to be delivered.",
+    "Cette commande n’a pas d’adresse de livraison. Saisissez-la près du panier, sauf s’il n’y a rien à livrer.",
+  ],
+  reviewAgain: ["Review the order again.", "Vérifiez de nouveau la commande."],
+  cartChanged: [
+    "The cart has changed since this summary, so it can no longer be approved.",
+    "Le panier a changé depuis ce récapitulatif : il ne peut plus être approuvé.",
+  ],
+  addressChanged: [
+    "The address has changed since this summary, so it can no longer be approved.",
+    "L’adresse a changé depuis ce récapitulatif : il ne peut plus être approuvé.",
+  ],
+  priceChanged: [
+    "{name} now costs {price}, and not {was}, so this summary can no longer be approved.",
+    "{name} coûte maintenant {price}, et non {was} : ce récapitulatif ne peut plus être approuvé.",
+  ],
+  removed: [
+    "Payment details were removed where the brackets stand, and were not kept. No payment is taken here.",
+    "Des données de paiement ont été retirées à la place des crochets, sans être conservées. Aucun paiement n’est prélevé ici.",
+  ],
+  page: ["From the shop’s page “{title}”", "Extrait de la page « {title} »"],
+  assistant: ["Assistant", "Assistant"],
   human: ["Ask a person", "Contacter quelqu’un"],
   reason: ["What do you need help with?", "De quoi avez-vous besoin ?"],
   send: ["Send", "Envoyer"],

@@ -1,67 +1,43 @@
-import { form, h, introduction, notice, request, showProblem, unlessRefused } from "../../kit.js";
+import { form, h, introduction, notice, unlessRefused } from "../../kit.js";
 import { stepsOf } from "../../api/steps.js";
 import { icon } from "../../lib/icons.js";
-import { unlessDirect } from "../../shell/entries.js";
+import { plainEntry } from "../../shell/entries.js";
 import { cartPanel } from "./cart.js";
-import { ordersPanel, summary } from "./orders.js";
-import { searchResults, searchTitle } from "./products.js";
+import { ordersPanel, removalNotice, summary } from "./orders.js";
+import { productCards } from "./products.js";
+import { resultEntry } from "./results.js";
 import { t } from "./texts.js";
 
-const SET_ASIDE = ["not_prepared", "approval_void"];
-
-/** What became of a checkout, an order or a call for help. */
-function outcomeEntry({ id: key, name, result }) {
-  const told = (tone, spoken, ...more) => ({
-    key,
-    spoken,
-    draw: () => h("div.stack", notice(tone, spoken), more),
-  });
-  if (SET_ASIDE.includes(result.code))
-    return { key, minor: true, draw: () => h("p.hint", t("notOrdered")) };
-  if (!["prepare_order", "confirm_order"].includes(name)) {
-    return (
-      ["cancel_order", "escalate_to_human"].includes(name) &&
-      result.message &&
-      told("good", result.message)
-    );
-  }
-  if (result.error) return told("warn", String(result.error));
-  return result.order_id && told("good", result.message, h("div.card", summary(result)));
+/** A reply repeats its tools' results in words. Here they have cards, so only the rest is shown. */
+function wordsEntry(step, event) {
+  const text = event?.customMetadata?.shop?.words.join("\n\n") ?? step.text;
+  if (step.author !== "user") return text && plainEntry({ ...step, text, author: t("assistant") });
+  const entry = plainEntry(step);
+  if (!removalNotice(text)) return entry;
+  return [entry, { key: `${step.id}-removed`, minor: true, draw: () => removalNotice(text) }];
 }
 
 export function shopView(conversation, reveal) {
   const [cart, orders] = [cartPanel(conversation, reveal), ordersPanel(conversation, reveal)];
+  const cards = productCards(conversation, cart.add);
+  let [wakings, moment] = [0, null];
 
-  let showcase = null;
-
-  async function loadShowcase() {
-    try {
-      showcase = { args: {}, result: await request(`${conversation.userPath}/products`) };
-      conversation.redraw();
-    } catch (error) {
-      showProblem(error, loadShowcase);
-    }
-  }
-
-  /** The start of the catalogue stands first, open until there is a search. */
-  function showcaseEntry(open) {
-    const draw = () => searchResults(showcase, open, cart.add);
-    return { key: "showcase", version: open, minor: true, draw };
+  function wake() {
+    if (!panel.isConnected) return removeEventListener("focus", wake);
+    wakings += 1;
+    orders.load();
+    conversation.redraw();
   }
 
   function entries(events) {
-    const steps = stepsOf(events);
+    const [steps, byId] = [stepsOf(events), new Map(events.map((event) => [event.id, event]))];
     const lastSearch = steps.findLast((step) => step.result?.products);
-    const shown = steps.map((step) => {
-      if (step.result?.interrupted) return unlessDirect(step);
-      if (!step.result?.products) return (step.result && outcomeEntry(step)) || unlessDirect(step);
-      if (!step.result.products.length && !step.args.query) return null;
-      const open = step.invocationId === lastSearch.invocationId;
-      const draw = () => searchResults(step, open, cart.add);
-      return { key: step.id, version: open, minor: !open, spoken: open && searchTitle(step), draw };
+    const shown = steps.flatMap((step) => {
+      if (step.author) return wordsEntry(step, byId.get(step.id));
+      if (step.result?.products) return cards.entry(step, step.invocationId === lastSearch.invocationId);
+      return step.name ? resultEntry(step) : !step.direct && plainEntry(step);
     });
-    const isWanted = showcase?.result.products.length > 0 && !conversation.hasEarlier;
-    return [isWanted && showcaseEntry(!lastSearch), ...shown];
+    return [!conversation.hasEarlier && cards.showcase(!lastSearch), ...shown];
   }
 
   const search = form(
@@ -89,6 +65,7 @@ export function shopView(conversation, reveal) {
     h("input", {
       name: "reason",
       required: true,
+      pattern: ".*\\S.*",
       maxlength: 2000,
       "aria-label": t("reason"),
       placeholder: t("reason"),
@@ -96,23 +73,42 @@ export function shopView(conversation, reveal) {
     h("button.primary", t("send")),
   );
 
+  const searching = { label: t("search"), node: search };
+  const panel = h("section.cart", { "aria-label": t("cart") }, cart.node, orders.node);
+  const hasTicket = ({ result }) => result?.ticket_id ?? result?.details?.ticket_id;
+
   return {
     intro: () => ({ draw: () => introduction(t("title"), t("lead")) }),
     entries,
     approval: ({ payload }) =>
       payload?.lines && {
         title: t("place"),
-        body: [summary(payload), h("p.hint", t("noPayment"))],
+        body: [
+          summary(payload),
+          !payload.address && notice("warn", t("noAddress")),
+          h("p.hint", t("noPayment")),
+        ],
       },
-    modes: [
-      { label: t("search"), node: search },
-      { label: t("human"), node: human },
-    ],
-    panel: h("section.cart", { "aria-label": t("cart") }, cart.node, orders.node),
+    obstacle(request) {
+      const cause = request.payload?.lines && cart.obstacle(request);
+      return cause && `${cause} ${t("reviewAgain")}`;
+    },
+    waiting: (pending) => pending.slice(-1),
+    awaitsPerson: () => conversation.hasEarlier || stepsOf(conversation.events).some(hasTicket),
+    chats: true,
+    modes: [searching, { label: t("human"), node: human }],
+    preferredMode: () => (conversation.app.hasModel || conversation.state.handed_to ? undefined : searching),
+    panel,
     panelName: [t("cart"), " ", cart.count],
-    start: loadShowcase,
+    start() {
+      addEventListener("focus", wake);
+      cards.loadShowcase();
+    },
     update() {
-      cart.update();
+      // Prices and stock are read again after each turn, and when the customer comes back.
+      if (!conversation.busy) moment = [conversation.events.at(-1)?.id, wakings];
+      cart.update(moment);
+      cards.update(moment);
       orders.update();
     },
   };

@@ -91,6 +91,7 @@ export class Conversation {
   refresh() {
     if (!this.exists || this.busy) return;
     this.#queue = this.#queue.then(() => this.#catchUp()).then(() => this.#followIfRunning());
+    return this.#queue;
   }
 
   /** For a view that has read something of its own. */

@@ -8,6 +8,9 @@ const partsOf = (event) => event.content?.parts ?? [];
 const notesOf = (event) => event.customMetadata?.[OURS] ?? {};
 const isCutText = (event) => event.interrupted && event.content && notesOf(event).stopped_by;
 
+/** `{name, did}` if a person wrote the event: they "took", "said" or "handed_back". */
+export const personOf = (event) => notesOf(event).person;
+
 export const endingOf = (event) => (event.author === OURS ? notesOf(event).ended : undefined);
 
 export const textOf = (event) =>
@@ -40,6 +43,7 @@ function faultOf(event) {
  * - A call is `{id, name, args, result, crashed, direct}`, where `direct` says that a button made
  *   it and not a model.
  * - The user's answer to a request is `{id, answer, request, direct}`.
+ * - What a person did, who has taken the conversation over, is `{id, person, text}`.
  * - A turn or a reply that did not finish gives `{id, ending, afterResults}`.
  */
 export function stepsOf(events) {
@@ -71,7 +75,8 @@ export function stepsOf(events) {
   for (const event of events) {
     const { id, author, partial, invocationId } = event;
     const [text, fault] = [textOf(event) || outputOf(event), faultOf(event)];
-    if (text.trim()) {
+    if (personOf(event)) steps.push({ id, person: personOf(event), text });
+    else if (text.trim()) {
       const editable = author === "user" && invocationId && partsOf(event).every((p) => p.text);
       const cut = isCutText(event) || fault?.by;
       steps.push({ id, author, text, partial, cut, invocationId, editable });

@@ -47,7 +47,7 @@ function composer(conversation) {
 
 /** A mode is `{label, node}`. While the view has a `preferredMode()`, that one is shown first. */
 export function dock(conversation, view) {
-  const chats = conversation.app.hasModel && view.chats !== false;
+  const chats = view.chats ?? conversation.app.hasModel;
   const modes = [...(chats ? [composer(conversation)] : []), ...(view.modes ?? [])];
   const saved = `${conversation.userPath} mode`;
   const tabs = modes.map((mode) => button(".tab", () => pick(mode), mode.label));

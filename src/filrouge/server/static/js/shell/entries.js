@@ -12,6 +12,15 @@ const MOST_CHARACTERS = 20_000;
 
 const t = texts({
   you: ["You", "Vous"],
+  staff: ["Staff", "Équipe"],
+  took: [
+    "{name} has taken over, and will answer you here.",
+    "{name} a pris le relais, et vous répond ici.",
+  ],
+  handed_back: [
+    "{name} has handed the conversation back to the assistant.",
+    "{name} a rendu la conversation à l’assistant.",
+  ],
   stopped: ["Stopped", "Arrêté"],
   cut: ["Incomplete", "Incomplet"],
   tool: ["Tool", "Outil"],
@@ -85,8 +94,19 @@ function answerEntry({ id: key, answer, request }) {
   return { key, draw };
 }
 
+function personEntry({ id: key, person, text }) {
+  const heading = () => h("p.eyebrow", person.name, " ", badge("good", t("staff")));
+  if (text) {
+    const draw = () => h("div.message", heading(), h("p.said", text));
+    return { key, spoken: `${person.name}: ${text}`, draw };
+  }
+  const spoken = t(person.did, person);
+  return { key, minor: true, spoken, draw: () => h("p.hint", spoken) };
+}
+
 export function plainEntry(step) {
   const key = step.id;
+  if (step.person) return personEntry(step);
   if (step.ending) return endingEntry(step);
   if (step.answer) return answerEntry(step);
   if (step.name) {

@@ -59,9 +59,9 @@ function details({ hint, args, payload, schema, kind }) {
   ];
 }
 
-function approvalControls(conversation, request, reveal) {
+function approvalControls(conversation, request, reveal, obstacle) {
   const edits =
-    !request.void && request.schema && schemaFields(request.schema, "", request.payload);
+    !obstacle && request.schema && schemaFields(request.schema, "", request.payload);
   const reason = h("input", { maxlength: LONGEST_REASON });
 
   async function decide(verb, body) {
@@ -78,13 +78,13 @@ function approvalControls(conversation, request, reveal) {
   const reject = () => decide("reject", { reason: reason.value.trim() || undefined });
   const actions = h(
     "div.actions",
-    !request.void && h("button.primary", icon("check"), t("approve")),
-    button("", reject, t(request.void ? "dismiss" : "reject")),
+    !obstacle && h("button.primary", icon("check"), t("approve")),
+    button("", reject, t(obstacle ? "dismiss" : "reject")),
   );
   return [
-    request.void && notice("warn", t("void")),
+    obstacle && notice("warn", obstacle),
     form(".stack", approve, edits?.nodes, actions),
-    !request.void &&
+    !obstacle &&
       h("details", h("summary.hint", t("explain")), form("", reject, field(t("reason"), reason))),
   ];
 }
@@ -100,6 +100,7 @@ function responseControls(conversation, { id, kind, schema }, reveal) {
 export function pendingEntry(conversation, request, view, reveal) {
   const { kind, name } = request;
   const isApproval = kind === "confirmation";
+  const obstacle = isApproval && (view.obstacle?.(request) || (request.void && t("void")));
   const draw = () => {
     const { title, body } = (isApproval && view.approval?.(request)) || {
       title: isApproval ? t("run", { name }) : kind !== "input" && name,
@@ -113,9 +114,9 @@ export function pendingEntry(conversation, request, view, reveal) {
       title && h("h2", title),
       body,
       conversation.app.clientAnswers.includes(kind)
-        ? controls(conversation, request, reveal)
+        ? controls(conversation, request, reveal, obstacle)
         : h("p.hint", t("elsewhere")),
     );
   };
-  return { key: request.id, version: request.void, spoken: t(request.void ? "void" : kind), draw };
+  return { key: request.id, version: obstacle, spoken: obstacle || t(kind), draw };
 }

@@ -7,7 +7,7 @@
 //   captioned the entry before it stays in view
 //   message   the step of the message that it shows, which its author may edit
 
-import { stepFinder, stepsOf } from "../api/steps.js";
+import { personOf, stepFinder, stepsOf } from "../api/steps.js";
 import { h } from "../lib/dom.js";
 import { texts } from "../lib/language.js";
 import { button } from "../lib/widgets.js";
@@ -35,18 +35,24 @@ export function thread(conversation, view, reveal, recalled) {
     const working = () => h("p.working", h("span.unseen", t("working")), h("i"), h("i"), h("i"));
     const { events, pending, busy, hasEarlier, unsent } = conversation;
     const unfinished = unfinishedEntry(conversation, events);
+    // What a person has answered can no longer be changed.
+    const isOpen = rewrites && !conversation.state.handed_to;
+    const settled = new Set(events.slice(0, events.findLastIndex(personOf) + 1).map(({ id }) => id));
+    const mayEdit = (entry) => isOpen && !settled.has(entry.key);
     const told = (view.entries?.(events) ?? stepsOf(events).map(plainEntry))
       .filter(Boolean)
       .map((entry) => (entry.key === unfinished?.key ? unfinished : entry))
-      .map((entry) => (rewrites ? withEditing(conversation, entry) : entry));
+      .map((entry) => (mayEdit(entry) ? withEditing(conversation, entry) : entry));
     return [
       hasEarlier
         ? { key: "earlier", minor: true, draw: earlier }
         : { key: "intro", ...view.intro() },
       ...recalled.among(told, events),
       !told.includes(unfinished) && unfinished,
-      rewrites && anotherAnswerEntry(conversation, events),
-      ...pending.map((request) => pendingEntry(conversation, request, view, reveal)),
+      mayEdit({ key: events.at(-1)?.id }) && anotherAnswerEntry(conversation, events),
+      ...(view.waiting?.(pending) ?? pending).map((request) =>
+        pendingEntry(conversation, request, view, reveal),
+      ),
       busy > 0 && { key: "working", minor: true, draw: working },
       ...unsent.map((message) => unsentEntry(conversation, message)),
     ].filter(Boolean);

@@ -1,6 +1,8 @@
 // One open conversation: its thread, the controls under it, and the column beside it.
 
+import { pause } from "../api/client.js";
 import { Conversation } from "../api/conversation.js";
+import { personOf } from "../api/steps.js";
 import { h, redraw } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { texts } from "../lib/language.js";
@@ -15,6 +17,7 @@ import { linkTo, linkToNew, showAddress } from "./routes.js";
 import { thread } from "./thread.js";
 
 const WAKINGS = ["focus", "online"];
+const WATCH_MS = 2500;
 
 const t = texts({
   memory: ["Memory", "Mémoire"],
@@ -94,6 +97,17 @@ export function workspace(me, app, id, list, at) {
     update();
     if (at) line.pointAt(at);
     view.start?.();
+    watch(view);
+  }
+
+  /** A person may write at any time, through any server. */
+  async function watch(view) {
+    while (!closed) {
+      await pause(WATCH_MS);
+      const { state, events } = conversation;
+      const isExpected = state.handed_to || events.some(personOf) || view.awaitsPerson?.();
+      if (isExpected && !closed && !document.hidden) await conversation.refresh();
+    }
   }
 
   function showGone() {
