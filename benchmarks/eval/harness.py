@@ -37,6 +37,7 @@ class Result:
     task: str
     failure: str = ""
     seconds: float = 0
+    calls: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
     estimated_tokens: int = 0
@@ -79,9 +80,10 @@ class Trial:
         ):
             yield conv
 
-    async def say(self, conv: ConversationRunner, message: str) -> Turn:
-        turn, result = await conv.turn(message), self.result
+    async def say(self, conv: ConversationRunner, message: str, **options) -> Turn:
+        turn, result = await conv.turn(message, **options), self.result
         result.transcript.append({"user": message, "reply": turn.response_text})
+        result.calls += len(turn.model_calls)
         result.prompt_tokens += turn.usage.prompt_tokens
         result.completion_tokens += turn.usage.completion_tokens
         result.estimated_tokens += turn.usage.estimated_tokens

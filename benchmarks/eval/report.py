@@ -7,7 +7,9 @@ from benchmarks.eval.harness import Result
 
 def line(result: Result) -> str:
     tokens = result.prompt_tokens + result.completion_tokens
-    figures = f"{result.task:<28} {tokens:>7,} tokens {result.seconds:>6.1f} s"
+    figures = (
+        f"{result.task:<28} {result.calls:>3} calls {tokens:>7,} tokens {result.seconds:>6.1f} s"
+    )
     return f"FAIL {figures}  {result.failure}" if result.failure else f"pass {figures}"
 
 

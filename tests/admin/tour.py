@@ -44,6 +44,7 @@ async def visit(site, user):
     dossier = await client.start("diligence", {"demo": True}, session_id="dossier")
     (await dossier.upload("call.txt", b"A numbat was late.", kind="notes")).raise_for_status()
     (await dossier.upload("list.csv", b"name\nEchidna\n", kind="sanctions")).raise_for_status()
+    (await dossier.upload("mine.csv", b"name\nBilby\n", kind="suppliers")).raise_for_status()
     (await dossier.send(SUPPLIER)).raise_for_status()
     # As an interrupted `filrouge diligence batch` leaves it.
     await Archive(site.store, "diligence", user).start_batch("0" * 64)

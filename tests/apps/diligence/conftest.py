@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from click.testing import CliRunner
 
 from filrouge.apps.diligence.documents import Documents
 from filrouge.apps.diligence.identifiers import parse_supplier
@@ -9,6 +10,7 @@ from filrouge.apps.diligence.scoring import assess
 from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import bodacc, connect, registry
 from filrouge.apps.diligence.wording import worded
+from filrouge.cli import cli
 from tests.apps.diligence.services import ALPHA, Services
 
 
@@ -18,6 +20,7 @@ def services(monkeypatch):
     services = Services()
     monkeypatch.setenv("FILROUGE_REGISTRY_URL", services.url)
     monkeypatch.setenv("FILROUGE_BODACC_URL", services.url)
+    monkeypatch.setenv("FILROUGE_LISTS_URL", services.url)
     for module in (registry, bodacc):
         monkeypatch.setattr(module, "_PER_SECOND", 1000)
     yield services
@@ -50,3 +53,14 @@ def research():
         return check, {fact.code: fact for fact in check.facts + check.gaps}
 
     return research
+
+
+@pytest.fixture
+def diligence(tmp_path):
+    def run(*arguments, exit_code=0):
+        line = ["diligence", *map(str, arguments), "--db", str(tmp_path / "d.db")]
+        result = CliRunner().invoke(cli, line, env={"LC_ALL": "C"}, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result
+
+    return run

@@ -55,6 +55,7 @@ class Services:
         self.notices = []
         self.faults = {"registry": [], "bodacc": []}
         self.requests = {"registry": [], "bodacc": []}
+        self.files = {}  # by path, a publisher's answer
         self.on_request = lambda service: None
         self.released = threading.Event()
         services = self
@@ -81,7 +82,9 @@ class Services:
 
     def answer(self, url):
         records = "/api/explore/v2.1/catalog/datasets/annonces-commerciales/records"
-        service = {"/search": "registry", records: "bodacc"}[url.path]
+        service = {"/search": "registry", records: "bodacc"}.get(url.path)
+        if service is None:
+            return self.files.get(url.path, (404, {}, ""))
         query = dict(parse_qsl(url.query))
         self.requests[service].append(query)
         self.on_request(service)

@@ -5,9 +5,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from filrouge.apps.diligence.facts import Fact, Findings, fact
+from filrouge.apps.diligence.history import compare
 from filrouge.apps.diligence.render import to_html, to_markdown
-from filrouge.apps.diligence.report import Identity, Report, Summary, compare
-from filrouge.apps.diligence.review import objections
+from filrouge.apps.diligence.report import Identity, Report, Summary
+from filrouge.apps.diligence.review import objections, omissions
 from filrouge.apps.diligence.scoring import WEIGHTS, assess
 from filrouge.apps.diligence.wording import worded
 
@@ -83,7 +84,7 @@ def test_outside_text_stays_text(text):
         ("en", "It scores 0/100.", "not 0"),
         ("en", "10/100, though its real score is 0.", "not 0"),
         ("en", "10/100: high risk.", "not high"),
-        ("fr", "10/100 : risque élevé.", "not élevé"),
+        ("fr", "10/100 : risque élevé.", "non élevé"),
         ("en", "10/100. Revenue: €27.4 million.", "27.4 million"),
         ("en", "10/100. Revenue: $27,376,000,000.", "$27"),
         ("en", "10/100. Revenue fell 10%.", "10%"),
@@ -102,3 +103,35 @@ def test_changes_ignore_language_and_outages():
     assert "fell" in compare(before, report(REVENUE), "en").removed[0].text
     blind = compare(before, report(gaps=[DOWN]), "en")
     assert (blind.removed, blind.statuses["finances"].after) == ([], "not_checked")
+
+
+def test_a_need_that_nothing_accounts_for_is_a_gap():
+    findings = Findings(needs=["policy", "claims"], optional=["broker"])
+    findings.read("policy", "Our files", "2025-01-01", [Fact(text="Insured.")])
+    check = assess({"insurance": findings}).checks["insurance"]
+    assert (check.status, check.points) == ("not_checked", 10)
+    assert [need.state for need in check.needs] == ["read", "not_read", "not_given"]
+    findings.read("claims", "Our files")
+    assert assess({"insurance": findings}).checks["insurance"].status == "clear"
+
+
+@pytest.mark.parametrize(
+    ("draft", "wrong"),
+    [
+        ("It is in receivership, and BODACC was not read to the end.", None),
+        ("It is in receivership. No sanction is known, and finances were not checked.", None),
+        ("It is in receivership.", "was not checked"),
+        ("A sound supplier, though BODACC was not read.", "Mention this"),
+        ("It is in receivership and under sanctions. BODACC was not read.", "sanction"),
+    ],
+)
+def test_a_draft_leaves_out_nothing_grave(draft, wrong):
+    found = omissions(draft, report(fact("receivership", "", "", nature="J"), gaps=[DOWN]), "en")
+    assert wrong in " ".join(found) if wrong else found == []
+
+
+def test_an_earlier_versions_unapproved_draft_becomes_an_annex():
+    stored = report(REVENUE).model_dump()
+    stored["summary"] = {"text": "N/100 0 0", "origin": "model", "approved": False}
+    text = to_markdown(Report.model_validate(stored))
+    assert text.index("scores 0/100") < text.index("## Annex") < text.index("N/100")

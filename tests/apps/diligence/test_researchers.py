@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from filrouge.apps.diligence.documents.balance_sheet import BalanceSheet
+from filrouge.apps.diligence.documents.balance_sheet import BalanceSheet, read_balance_sheet
 from filrouge.apps.diligence.documents.checklist import read_checklist
 from filrouge.apps.diligence.documents.notes import read_notes
 from filrouge.apps.diligence.documents.sanctions import read_sanctions
@@ -45,8 +45,8 @@ async def test_a_closed_establishment_of_an_active_company(services, research):
         ([(900, 0)], "clear", {"revenue", "result_unknown"}),
         ([(0, 0)], "not_checked", {"no_accounts"}),
         ([(0, 50), (900, 40)], "clear", {"revenue_unknown", "profit"}),
-        ([(905, 9), (900_000, 9)], "clear", {"revenue", "profit", "unit_slip"}),
-        ([(900_000, 9), (905, 9)], "clear", {"revenue", "profit", "unit_slip"}),
+        ([(905, 9), (900_000, 9)], "not_checked", {"revenue", "profit", "unit_slip"}),
+        ([(900_000, 9), (905, 9)], "not_checked", {"revenue", "profit", "unit_slip"}),
         ([(905, 40_000)], "clear", {"revenue", "profit", "unit_slip_result"}),
         ([(600, -5), (900, -1)], "flagged", {"revenue", "loss", "repeated_loss", "revenue_drop"}),
         ([(0, 0)] * 4 + [(9, 1)], "not_checked", {"revenue", "profit", "stale_accounts"}),
@@ -56,10 +56,12 @@ async def test_the_registers_figures(services, research, years, status, codes):
     figures = {YEAR - n: {"ca": ca, "resultat_net": net} for n, (ca, net) in enumerate(years)}
     services.companies = [company(finances=figures)]
     check, facts = await research(finances)
-    assert (check.status, set(facts)) == (status, codes)
+    assert (check.status, set(facts) - {"no_trend", "no_sheet"}) == (status, codes)
+    assert ("no_trend" in facts) == (len(years) != 2 and "no_accounts" not in codes)
 
 
-async def test_ratios_and_altman(research):
+async def test_ratios_and_altman(services, research):
+    services.companies = [company(finances={})]
     items = {"total_assets": 1000, "working_capital": 200, "retained_earnings": 100, "ebit": 50}
     items |= {"equity": 400, "total_liabilities": 600, "revenue": 1500}
     sheet = BalanceSheet(name="b.csv", date="2025-01-01", year=YEAR, items=items)
@@ -67,7 +69,6 @@ async def test_ratios_and_altman(research):
     # 0.1434 + 0.0847 + 0.15535 + 0.28 + 1.497
     assert facts["z_grey"].values["ratio"] == 2.16
     assert facts["equity_ratio"].values["share"] == 0.4
-    assert "unit_slip_sheet" in facts
     del sheet.items["ebit"]
     missing = (await research(finances, balance_sheet=sheet))[1]["z_missing"]
     assert missing.values["items"] == "ebit"
@@ -201,3 +202,80 @@ async def test_recorded_answers(services, research, samples):
     assert ganymede["struck_off"].date == "2022-11-23"
     assert ganymede["confidential"].values["count"] == 2
     assert {"no_insolvency", "accounts_filed"} <= set(ganymede)
+
+
+SOUND = "Total actif;900000;\nCapitaux propres;300000;\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "status", "codes"),
+    [
+        (SOUND, "clear", {"equity_ratio", "no_trend"}),
+        ("Total actif;900000;\nAvoir des associés;-1;\n", "not_checked", {"no_equity"}),
+        ("Total actif;900000;\nTotal dettes;5;\n", "not_checked", {"equity_derived"}),
+        (SOUND + "Total dettes;100000;\n", "not_checked", {"unbalanced"}),
+        (SOUND + "Total passif;950000;\n", "not_checked", {"unbalanced"}),
+        (SOUND + "Total dettes;500000;\nTotal provisions;100000;\n", "clear", {"gearing"}),
+        (SOUND + "Chiffre d'affaires;2500;\n", "not_checked", {"unit_slip_sheet"}),
+        ("Total actif;900;\nCapitaux propres;300;\n", "not_checked", {"other_size_assets"}),
+        (
+            SOUND + "Chiffre d'affaires;2500000;4000000\nRésultat net;-5;-9\n",
+            "flagged",
+            {"revenue_drop", "loss", "repeated_loss"},
+        ),
+    ],
+)
+async def test_accounts_clear_only_when_they_are_understood(research, write, rows, status, codes):
+    sheet = read_balance_sheet(write("b.csv", f"Poste;{YEAR};{YEAR - 1}\n{rows}"))
+    check, facts = await research(finances, balance_sheet=sheet)
+    assert (check.status, codes - set(facts)) == (status, set())
+    assert status != "not_checked" or "equity_ratio" not in facts
+
+
+async def test_another_companys_accounts_are_not_used(research, write):
+    text = f"SIREN {BETA};\nPoste;{YEAR}\nTotal actif;900000\nCapitaux propres;-1\n"
+    check, facts = await research(finances, balance_sheet=read_balance_sheet(write("b.csv", text)))
+    assert (check.status, facts["other_company"].values) == ("not_checked", {"number": BETA})
+
+
+LIQUIDATION = "Jugement de conversion en liquidation judiciaire"
+APPEAL = "Arrêt de la cour d'appel infirmant une décision soumise à publicité"
+
+
+@pytest.mark.parametrize(
+    ("natures", "points", "warning"),
+    [
+        ([LIQUIDATION, APPEAL], 30, "appeal"),
+        ([LIQUIDATION, "Rétractation de jugement sur tierce opposition"], 30, "appeal"),
+        ([OPENING, LIQUIDATION, APPEAL], 60, "appeal"),
+        ([LIQUIDATION, "Jugement de faillite personnelle", APPEAL], 80, "appeal_unclear"),
+        ([LIQUIDATION, APPEAL, LIQUIDATION], 80, None),
+        ([OPENING, "Autre jugement et ordonnance"], 60, "other_judgment"),
+    ],
+)
+async def test_appeals(services, research, natures, points, warning):
+    services.notices = [judgment(n, f"2024-0{month}-01") for month, n in enumerate(natures, 1)]
+    check, _ = await research(reputation)
+    assert check.points == points
+    assert [fact.code for fact in check.facts if fact.warns] == [warning] * bool(warning)
+
+
+MASK = "[NON-DIFFUSIBLE]"
+
+
+@pytest.mark.parametrize(
+    ("fields", "gap"),
+    [
+        (
+            {"nom_complet": MASK, "nom_raison_sociale": MASK, "statut_diffusion": "P"},
+            "name_withheld",
+        ),
+        ({"dirigeants": [{"nom": MASK, "prenoms": MASK}]}, "officers_unnamed"),
+        ({"dirigeants": [{"nom": "TESTOV"}]}, "officers_unnamed"),
+    ],
+)
+async def test_a_withheld_name_is_not_cleared(services, research, write, fields, gap):
+    services.companies = [company(**fields)]
+    lists = read_sanctions([write("l.csv", "name\nOskvarda\n")])
+    check, facts = await research(compliance, lists=lists)
+    assert (check.status, gap in facts, MASK in str(facts)) == ("not_checked", True, False)

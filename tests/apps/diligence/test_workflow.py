@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from filrouge import ConversationRunner, ModelUnavailable, Store
+from filrouge import ConversationRunner, ModelUnavailable, Store, TurnTimeout
 from filrouge.apps.diligence import demo
 from filrouge.apps.diligence.agent import build_app, root_agent
 from filrouge.apps.diligence.batch import run_batch
 from filrouge.apps.diligence.dossiers import Dossiers, attach
 from filrouge.apps.diligence.identifiers import Supplier
-from filrouge.apps.diligence.researchers import RESEARCHERS
+from filrouge.apps.diligence.researchers import RESEARCHERS, Fact, Findings
 from filrouge.apps.diligence.supplier_list import Entry
 from filrouge.testing import ScriptedModel
 from tests.apps.diligence.services import ALPHA, BETA, company, judgment
@@ -37,6 +37,33 @@ class Team:
         self.seen[role].append((instruction, messages))
         replies = self.replies[role]
         return replies.pop(0) if len(replies) > 1 else replies[0]
+
+
+def data_of(brief):
+    return json.loads(brief.partition("\n")[0])
+
+
+class Interruption:
+    """A researcher that makes the turn time out, once the others are done, until it is `over`."""
+
+    __name__, over = "last", False
+
+    async def __call__(self, inquiry):
+        if not self.over:
+            await asyncio.sleep(60)
+        return Findings(facts=[Fact(text="Done.")])
+
+    async def interrupt(self, dossiers, supplier):
+        done = set()
+
+        def on_event(event):
+            done.update(key for key in event.actions.state_delta if key.startswith("data_"))
+            if len(done) == len(CHECKS):
+                raise TurnTimeout("interrupted")
+
+        with pytest.raises(TurnTimeout):
+            await dossiers.run(supplier, on_event=on_event)
+        self.over = True
 
 
 @pytest.fixture
@@ -74,7 +101,10 @@ async def test_researchers_run_together_and_write_only_their_own_keys(services):
     assert state["report"]["summary"]["approved"] is True
     # Each model sees its brief and nothing else.
     assert all(len(messages) == 1 for seen in team.seen.values() for _, messages in seen)
-    assert sum("2,500,000" in messages[0] for _, messages in team.seen["notes"]) == 1
+    assert {role: len(seen) for role, seen in team.seen.items() if seen} == {
+        "writer": 1,
+        "reviewer": 1,
+    }
 
 
 async def test_with_no_model_the_template_says_so():
@@ -89,7 +119,9 @@ async def test_critiques_reach_the_next_draft():
     team = Team(writer=["It scores 3/100.", GOOD], reviewer=["Name the {gap}.", "Approved."])
     _, state = await vet(build_app(team.model))
     assert len({system_prompt for system_prompt, _ in team.seen["writer"]}) == 1
-    first, second, third = (json.loads(brief)["objections"] for _, (brief,) in team.seen["writer"])
+    first, second, third = (
+        data_of(brief).get("objections", "") for _, (brief,) in team.seen["writer"]
+    )
     assert "not 3" not in first
     assert "The score is 10/100, not 3." in second
     assert "Name the {gap}." in third
@@ -111,20 +143,45 @@ async def test_a_draft_that_never_passes_is_unapproved(replies):
     turn, state = await vet(build_app(team.model))
     assert len(team.seen["writer"]) == 3
     assert turn.response_text.startswith("# Due diligence")
-    assert "UNAPPROVED" in turn.response_text
+    text, summary = turn.response_text, state["report"]["summary"]
+    assert text.index("scores 10/100") < text.index("## Compliance") < text.index("UNAPPROVED")
+    assert (summary["origin"], summary["text"]) == ("template", summary["lead"])
+    assert summary["draft"] in text
     assert state["report"]["risk"]["score"] == 10
 
 
 @pytest.mark.parametrize(
-    ("role", "origin", "approved"),
-    [("analyst", "template", None), ("writer", "template", None), ("reviewer", "model", False)],
+    ("role", "failure", "told"),
+    [
+        ("notes", ModelUnavailable("quota"), "quota"),
+        ("analyst", RuntimeError("a key"), "RuntimeError"),
+        ("writer", ModelUnavailable("quota"), "quota"),
+        ("reviewer", ModelUnavailable("quota"), "quota"),
+    ],
 )
-async def test_a_failing_model_costs_only_the_prose(role, origin, approved):
-    team = Team(**{name: [ModelUnavailable("quota")] for name in (role, "notes")})
-    turn, state = await vet(build_app(team.model))
+async def test_a_failing_model_costs_only_the_prose(role, failure, told):
+    team = Team(**{role: [failure]})
+    notes = {"name": "n.txt", "date": "", "excerpt": "A tidy workshop.", "adverse": []}
+    turn, state = await vet(build_app(team.model), state={"documents": {"notes": [notes]}})
     summary = state["report"]["summary"]
-    assert (summary["origin"], summary["approved"]) == (origin, approved)
-    assert "The model failed: quota" in turn.response_text
+    assert (summary["origin"], bool(summary["draft"])) == ("template", role == "reviewer")
+    assert f"The model failed: {told}" in turn.response_text
+    assert len(team.seen[role]) == 1
+
+
+async def test_the_report_is_out_before_a_model_that_never_answers(memory):
+    stored = []
+
+    class Silent(ScriptedModel):
+        async def generate_content_async(self, llm_request, stream=False):
+            stored.append(await dossiers.latest(Supplier(ALPHA)))
+            await asyncio.sleep(60)
+            yield
+
+    dossiers = Dossiers(build_app(Silent(), summary_seconds=1), memory, "ada")
+    report = await dossiers.run(Supplier(ALPHA))
+    assert report.summary.model_error == "no answer in time"
+    assert [each.checks for each in stored] == [report.checks]
 
 
 async def test_fetched_text_is_data(services):
@@ -133,7 +190,7 @@ async def test_fetched_text_is_data(services):
     team = Team(writer=["The score is 0/100."])
     _, state = await vet(build_app(team.model))
     assert not any(order in instruction for seen in team.seen.values() for instruction, _ in seen)
-    assert order in json.dumps(json.loads(team.seen["writer"][0][1][0]))
+    assert order in json.dumps(data_of(team.seen["writer"][0][1][0]))
     assert state["report"]["risk"]["score"] == 60
     assert state["report"]["summary"]["approved"] is False
 
@@ -153,15 +210,13 @@ async def test_one_suppliers_critique_never_reaches_another(services, memory):
 
 
 async def test_an_interrupted_run_keeps_its_finished_research(services, store):
-    team = Team(analyst=[RuntimeError("crash"), "A"])
-    dossiers = Dossiers(build_app(team.model), store, "ada")
+    last = Interruption()
+    dossiers = Dossiers(build_app(researchers=[*RESEARCHERS, last]), store, "ada")
     services.faults["bodacc"] = [(404, {}, "")]
-    with pytest.raises(RuntimeError):
-        await dossiers.run(Supplier(ALPHA))
+    await last.interrupt(dossiers, Supplier(ALPHA))
     report = await dossiers.run(Supplier(ALPHA))
     # Only the source that was down is asked again.
     assert [len(requests) for requests in services.requests.values()] == [1, 2]
-    assert len(team.seen["notes"]) == 5
     assert report.checks["reputation"].status == "clear"
     services.notices = [judgment("Jugement d'ouverture de liquidation judiciaire")]
     again = await dossiers.run(Supplier(name="alpha outillage"))
@@ -170,9 +225,9 @@ async def test_an_interrupted_run_keeps_its_finished_research(services, store):
 
 
 async def test_other_inputs_are_not_resumed(services, memory, write):
-    with pytest.raises(RuntimeError):
-        crashing = build_app(Team(analyst=[RuntimeError()]).model)
-        await Dossiers(crashing, memory, "ada").run(Supplier(ALPHA))
+    last = Interruption()
+    interrupted = Dossiers(build_app(researchers=[*RESEARCHERS, last]), memory, "ada")
+    await last.interrupt(interrupted, Supplier(ALPHA))
     app = build_app(sanctions=[write("l.csv", "name\nAlpha Outillage SA\n")])
     report = await Dossiers(app, memory, "ada").run(Supplier(ALPHA))
     assert report.checks["compliance"].status == "flagged"
@@ -232,3 +287,24 @@ async def test_a_broken_researcher_is_not_checked():
 
     _, state = await vet(build_app(researchers=[*RESEARCHERS, broken]))
     assert state["report"]["risk"]["not_checked"] == ["compliance", "broken"]
+
+
+async def test_a_dossiers_subject_never_changes(services, memory):
+    services.companies.append(company(BETA, "BETA"))
+    place = {"store": memory, "user_id": "ada", "session_id": "s"}
+    app = build_app()
+    await vet(app, "Alpha Outillage", **place)
+    services.break_down("registry")
+    for again in (place, place | {"session_id": "new"}):
+        report = (await vet(app, "Alpha Outillage", **again))[1]["report"]
+        assert report["supplier"]["siren"] == ALPHA
+        assert report["changes"]["direction"] == "less_checked"
+    # Nor does that of a name that was never found.
+    unfound = place | {"session_id": "unfound"}
+    await vet(app, "Gamma", **unfound)
+    services.faults["registry"] = []
+    for where, name in ((place, "ALPHA OUTILLAGE"), (unfound, "Gamma")):
+        for other in (BETA, "Beta"):
+            turn, state = await vet(app, other, **where)
+            assert "Start a new one" in turn.response_text
+            assert state["report"]["supplier"]["name"] == name

@@ -11,7 +11,7 @@ APPLICATION = Application(
     summary="Vet a French supplier.",
     build="filrouge.apps.diligence.agent:build_app",
     needs_model=False,
-    client_keys={"demo": (False, True)},
+    client_keys={"demo": (False, True), "summarise": (False, True)},
     schema="filrouge.apps.diligence.archive:SCHEMA",
     command="filrouge.apps.diligence.cli:command",
     serve_options=[
@@ -25,5 +25,6 @@ APPLICATION = Application(
     routes="filrouge.apps.diligence.routes:router",
     uploads="filrouge.apps.diligence.uploads:DocumentUploads",
     web=Path(__file__).with_name("web"),
+    on_delete="filrouge.apps.diligence.filing:forget_unfiled",
     order=3,
 )

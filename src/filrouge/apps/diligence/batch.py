@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 from google.adk import Event
 
-from filrouge import TurnTimeout
+from filrouge import ConversationBusy, TurnTimeout
+from filrouge.apps.diligence.archive import digest_of
 from filrouge.apps.diligence.dossiers import Dossiers
 from filrouge.apps.diligence.keys import Unresolved
 from filrouge.apps.diligence.labels import LABELS, label
-from filrouge.apps.diligence.lists import digest_of
 from filrouge.apps.diligence.render import status_label
 from filrouge.apps.diligence.report import Report
 from filrouge.apps.diligence.supplier_list import Entry
@@ -33,16 +33,27 @@ async def run_batch(
     digest = digest_of(entries, inputs, dossiers.lang, dossiers.demo)
     started = await dossiers.archive.start_batch(digest)
     waiting = iter(entries)
+    summarise = True
 
     async def work() -> None:
+        nonlocal summarise
         for entry in waiting:
             if entry.supplier:
                 entry.outcome = _settled(await dossiers.latest(entry.supplier, since=started))
             if entry.supplier and entry.outcome is None:
                 try:
-                    entry.outcome = await dossiers.run(entry.supplier, entry.documents, on_event)
-                except TurnTimeout as error:
+                    entry.outcome = await dossiers.run(
+                        entry.supplier,
+                        entry.documents,
+                        on_event,
+                        session_id=entry.session_id,
+                        summarise=summarise,
+                    )
+                except (TurnTimeout, ConversationBusy) as error:
                     entry.outcome = Unresolved(message=str(error))
+                    await dossiers.archive.note_problem(entry.session_id or "", str(error))
+            # A model that is slow or down must not be waited for a thousand times.
+            summarise = summarise and not (entry.report and entry.report.summary.model_error)
             on_done()
 
     try:
@@ -52,12 +63,21 @@ async def run_batch(
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
     await dossiers.archive.finish_batch(digest)
-    return sorted(entries, key=lambda entry: -entry.report.risk.points if entry.report else 1)
+    return sorted(entries, key=lambda entry: -entry.report.standing if entry.report else 1)
 
 
 def _settled(report: Report | None) -> Report | None:
-    gaps = (gap for check in report.checks.values() for gap in check.gaps) if report else ()
-    return None if any(gap.is_transient for gap in gaps) else report
+    return None if report and any(gap.is_transient for gap in report.gaps) else report
+
+
+def _change(report: Report) -> object:
+    """The difference in score, unless it comes of checking less."""
+    if (changes := report.changes) is None:
+        return None
+    difference = report.risk.score - changes.previous_score
+    if changes.direction == "less_checked" or (changes.direction == "worse" and difference <= 0):
+        return label(report.lang, changes.direction)
+    return difference
 
 
 def ranking(entries: Sequence[Entry], lang: Language) -> list[list[object]]:
@@ -67,22 +87,23 @@ def ranking(entries: Sequence[Entry], lang: Language) -> list[list[object]]:
     rows: list[list[object]] = [[label(lang, title) for title in titles]]
     for rank, entry in enumerate(entries, 1):
         if report := entry.report:
-            risk, changes = report.risk, report.changes
-            gaps = [gap for check in report.checks.values() for gap in check.gaps]
-            main = max(report.flags + gaps, key=lambda fact: fact.points, default=None)
+            risk = report.risk
+            main = max(report.flags + report.gaps, key=lambda fact: fact.points, default=None)
             name = report.supplier.name + f" ({label(lang, 'invented')})" * report.fictional
             row: list[object] = [rank, name, report.supplier.siren, risk.score]
-            row += [label(lang, risk.band), changes and risk.score - changes.previous_score]
+            row += [label(lang, risk.band), _change(report)]
             row += [status_label(lang, check) for check in report.checks.values()]
             finding = [main.text] if main else []
+            for flag in report.unchecked[:1]:
+                earlier = label(lang, "earlier_flag")
+                finding.append(LABELS(lang, "pair", name=earlier, value=flag.text))
             if unchecked := ", ".join(label(lang, check) for check in risk.not_checked):
                 finding.append(
                     LABELS(lang, "pair", name=label(lang, "gaps_title"), value=unchecked)
                 )
             rows.append([*row, " ".join(finding)])
         elif isinstance(entry.outcome, Unresolved):
-            sirens = ", ".join(candidate.siren for candidate in entry.outcome.candidates)
-            why = LABELS(lang, "on_line", line=entry.line, problem=entry.outcome.message)
+            why = LABELS(lang, "on_line", line=entry.line, problem=entry.problem)
             row = [None, entry.text, None, None, label(lang, "not_assessed"), None]
-            rows.append([*row, *[None] * len(checks), f"{why} {sirens}".strip()])
+            rows.append([*row, *[None] * len(checks), why])
     return rows

@@ -3,14 +3,14 @@
 import functools
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 import httpx
 
 from filrouge.apps.diligence.documents import Documents
-from filrouge.apps.diligence.documents.balance_sheet import BalanceSheet
+from filrouge.apps.diligence.documents.balance_sheet import Amount, BalanceSheet
 from filrouge.apps.diligence.documents.checklist import Checklist, Item
 from filrouge.apps.diligence.documents.sanctions import Listed, SanctionsList
 from filrouge.apps.diligence.names import words
@@ -18,6 +18,10 @@ from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import Sources, connect
 
 _CLAUSES = ("GDPR / RGPD art. 28", "Attestation URSSAF", "ISO 27001")
+_ITEMS = (
+    "total_assets", "current_assets", "current_liabilities", "equity", "retained_earnings", "ebit",
+    "revenue", "net_income",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -29,19 +33,12 @@ class DemoSupplier:
     story: tuple[str, str]
     """What it shows, in English and in French."""
     accounts: tuple[tuple[int, int], ...]
-    """Revenue and result, latest year first."""
+    """Revenue and result, as the register gives them: for one year."""
     judgment: str = ""
     bodacc_down: bool = False
     clauses_met: int = len(_CLAUSES)
-    balance_sheet: dict[str, float] = field(default_factory=dict)
-
-
-def _sheet(*thousands: int) -> dict[str, float]:
-    items = "total_assets current_assets current_liabilities equity retained_earnings ebit revenue"
-    sheet = {item: 1000.0 * n for item, n in zip(items.split(), thousands, strict=True)}
-    sheet["total_liabilities"] = sheet["total_assets"] - sheet["equity"]
-    sheet["working_capital"] = sheet["current_assets"] - sheet["current_liabilities"]
-    return sheet
+    thousands: tuple[int, ...] = ()
+    """Its own accounts: the `_ITEMS`, then the year before's revenue and result."""
 
 
 SUPPLIERS = (
@@ -49,22 +46,22 @@ SUPPLIERS = (
         "000000018",
         "ATELIERS BRUMAVAL",
         ("A sound manufacturer", "Un fabricant sain"),
-        ((8_420_000, 512_000), (7_900_000, 431_000)),
-        balance_sheet=_sheet(5200, 3100, 1400, 2900, 2100, 720, 8420),
+        ((8_420_000, 512_000),),
+        thousands=(5200, 3100, 1400, 2900, 2100, 720, 8420, 512, 7900, 431),
     ),
     DemoSupplier(
         "000000026",
         "TRANSPORTS QUILLAMBRE",
         ("A haulier in receivership", "Un transporteur en redressement"),
-        ((2_150_000, -340_000), (3_050_000, -95_000)),
+        ((2_150_000, -340_000),),
         judgment="Jugement d'ouverture d'une procédure de redressement judiciaire",
-        balance_sheet=_sheet(1900, 600, 1100, 60, -240, -290, 2150),
+        thousands=(1900, 600, 1100, 60, -240, -290, 2150, -340, 3050, -95),
     ),
     DemoSupplier(
         "000000034",
         "ZORVATEK COMPOSANTS",
         ("A possible sanctions match", "Une sanction possible"),
-        ((4_700_000, 0), (4_510, 188)),
+        ((4_700_000, 0),),
         clauses_met=2,
     ),
     DemoSupplier(
@@ -100,9 +97,12 @@ def documents(siren: str) -> Documents:
         Item(text=clause, answer="met" if position < supplier.clauses_met else "missing")
         for position, clause in enumerate(_CLAUSES)
     ]
-    sheet = BalanceSheet(
-        name="demo-bilan.csv", date=_today(), year=_last_year(), items=supplier.balance_sheet
-    )
+    rows = [*enumerate(_ITEMS, 2), (8, "revenue"), (9, "net_income")]
+    amounts = [
+        Amount(item=item, value=1000 * value, line=line, unit=1000, earlier=place >= len(_ITEMS))
+        for place, ((line, item), value) in enumerate(zip(rows, supplier.thousands, strict=False))
+    ]
+    sheet = BalanceSheet.of(amounts, name="demo-bilan.csv", date=_today(), year=_last_year())
     return Documents(
         balance_sheet=sheet if sheet.items else None,
         checklist=Checklist(name="demo-checklist.csv", date=_today(), items=items),

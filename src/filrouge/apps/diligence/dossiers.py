@@ -9,7 +9,7 @@ from typing import Any
 from google.adk import Event
 from google.adk.apps import App
 
-from filrouge import ConversationRunner, Store
+from filrouge import ConversationRunner, Store, TurnTimeout
 from filrouge.apps.diligence import keys
 from filrouge.apps.diligence.archive import Archive, filed_under
 from filrouge.apps.diligence.documents import Documents, read_documents
@@ -33,17 +33,25 @@ async def attach(
 ) -> dict[str, Any]:
     """Read a conversation's files, and return the `state_delta` that gives them to it.
 
-    The delta replaces all its earlier files, and holds no path: the files may then be deleted.
+    They are filed with the supplier at its next run. The delta holds no path, so the files may
+    then be deleted.
     """
     documents = await asyncio.to_thread(
         read_documents, balance_sheet=balance_sheet, checklist=checklist, notes=notes
     )
     delta: dict[str, Any] = {keys.DOCUMENTS.name: documents.model_dump(), keys.SANCTIONS.name: None}
+    delta[keys.FILED.name] = []
     if sanctions:
         reference, content = await asyncio.to_thread(lambda: pack(read_sanctions(sanctions)))
         await Archive(store, app_name, user_id).keep_lists(reference.digest, content)
         delta[keys.SANCTIONS.name] = reference.model_dump()
     return delta
+
+
+def report_in(event: Event) -> Report | None:
+    """The report that an event publishes, or amends."""
+    stored = event.actions.state_delta.get(keys.REPORT.name)
+    return Report.model_validate(stored) if isinstance(stored, dict) and "risk" in stored else None
 
 
 @dataclass(frozen=True)
@@ -67,14 +75,24 @@ class Dossiers:
         supplier: Supplier,
         documents: Documents | None = None,
         on_event: Callable[[Event], None] = lambda event: None,
+        *,
+        session_id: str | None = None,
+        summarise: bool = True,
     ) -> Report | Unresolved:
-        """Resume this supplier's interrupted dossier, or open a new one."""
-        session_id = await self.archive.interrupted(filed_under(supplier.key, self.demo))
-        given = {
+        """Resume this supplier's interrupted dossier, or open a new one.
+
+        `documents` join those that the supplier has. `summarise` says whether to ask the model.
+        """
+        asked = filed_under(supplier.key, self.demo)
+        session_id = session_id or await self.archive.interrupted(asked)
+        given: dict[str, Any] = {
             "lang": self.lang,
             keys.DEMO.name: self.demo,
+            keys.SUMMARISE.name: summarise,
             keys.DOCUMENTS.name: (documents or Documents()).model_dump(),
+            keys.FILED.name: [],
         }
+        published = None
         async with ConversationRunner(
             self.app,
             store=self.store,
@@ -82,13 +100,20 @@ class Dossiers:
             session_id=session_id,
             context_tokens=self.context_tokens,
         ) as conv:
-            async for event in conv.stream(
-                supplier.number or supplier.name,
-                timeout_seconds=self.timeout_seconds,
-                state_delta=given,
-            ):
-                if isinstance(event, Event):
-                    on_event(event)
+            try:
+                async for event in conv.stream(
+                    supplier.number or supplier.name,
+                    timeout_seconds=self.timeout_seconds,
+                    state_delta=given,
+                ):
+                    if isinstance(event, Event):
+                        published = report_in(event) or published
+                        on_event(event)
+            except TurnTimeout as error:
+                if published is None:
+                    raise
+                published.summary.model_error = str(error)
+                return published
             state = await conv.state()
         if unresolved := state.get(keys.UNRESOLVED.name):
             return Unresolved.model_validate(unresolved)

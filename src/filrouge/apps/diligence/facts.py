@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import partial
 from typing import Annotated
 
@@ -35,6 +36,10 @@ class Fact(BaseModel):
     date: Line = ""
     url: str = ""
     points: int = Field(default=0, ge=0, le=100)
+    need: Line = ""
+    """The need of its check that it comes from or, for a gap, that it leaves unmet."""
+    warns: bool = False
+    """Whether the report leads with it, though it neither scores nor leaves a gap."""
 
     @property
     def is_transient(self) -> bool:
@@ -42,9 +47,22 @@ class Fact(BaseModel):
         return self.code in ("source_down", "failed")
 
 
-class Findings(BaseModel):
-    """What one researcher found, and what it could not check."""
+class Reading(BaseModel):
+    """A source that was read and understood, for one need."""
 
+    need: Line
+    source: Line
+    date: Line = ""
+
+
+class Findings(BaseModel):
+    """What one researcher needed, what it read and found, and what it could not use."""
+
+    needs: list[Line] = []
+    """What the check cannot do without. One that has no reading is a gap."""
+    optional: list[Line] = []
+    """What it reads if it is there. The report says when it was not."""
+    readings: list[Reading] = []
     facts: list[Fact] = []
     gaps: list[Fact] = []
     """What could not be checked, and why. Findings with a gap are never clear."""
@@ -53,6 +71,29 @@ class Findings(BaseModel):
     background: list[str] = []
     """Text that the model may read. It scores nothing."""
 
+    def read(self, need: str, source: str, date: object = "", facts: Iterable[Fact] = ()) -> None:
+        """Record that a source met a need, and the facts that it gave."""
+        self.readings.append(Reading(need=need, source=source, date=str(date or "")))
+        self.found(need, *facts)
+
+    def found(self, need: str, *facts: Fact) -> None:
+        self.facts += [each.model_copy(update={"need": need}) for each in facts]
+
+    def lacks(self, need: str, *gaps: Fact) -> None:
+        """Record why a need is not met, or not wholly."""
+        self.gaps += [gap.model_copy(update={"need": need}) for gap in gaps]
+
+    def unaccounted(self) -> list[Fact]:
+        """A gap for each need that was neither read nor explained."""
+        told = {each.need for each in self.readings} | {gap.need for gap in self.gaps}
+        silent = [need for need in self.needs if need not in told]
+        gaps = [Fact(code="not_read", values={"need": need}, need=need) for need in silent]
+        return gaps if gaps or self.facts or self.gaps else [Fact(code="nothing_found")]
+
 
 def fact(code: str, source: str, date: object, url: str = "", **values: str | float) -> Fact:
     return Fact(code=code, source=source, date=str(date or ""), url=url, values=values)
+
+
+def warning(code: str, source: str, date: object, **values: str | float) -> Fact:
+    return Fact(code=code, source=source, date=str(date or ""), values=values, warns=True)

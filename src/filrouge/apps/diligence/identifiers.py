@@ -11,6 +11,7 @@ from filrouge import InvalidInput
 from filrouge.kit.texts import Language, Texts
 
 MAX_NAME_LENGTH = 200
+_SHORTEST_NAME = 3  # the register refuses a shorter search
 _NUMBER = re.compile(r"(?:SIRE[NT]:?|RCS)?([0-9]+)")
 _VAT = re.compile(r"FR[0-9]{2}([0-9]{9})")
 _PROBLEMS = Texts(
@@ -31,6 +32,13 @@ _PROBLEMS = Texts(
         "{text} was rounded by a spreadsheet: format its column as text.",
         "{text} a été arrondi par un tableur : mettez sa colonne au format texte.",
     ),
+    too_short=(
+        "The register cannot search for a name as short as “{text}”: give the SIREN, or the full "
+        "name.",
+        "Le registre ne peut pas chercher un nom aussi court que « {text} » : donnez le SIREN, ou "
+        "le nom complet.",
+    ),
+    no_number=("Give the supplier's SIREN, not its name.", "Donnez le SIREN, et non le nom."),
     blank=(
         "Give the supplier's SIREN, SIRET or name.",
         "Donnez le SIREN, le SIRET ou le nom du fournisseur.",
@@ -75,7 +83,16 @@ def parse_supplier(text: str, lang: Language = "en") -> Supplier:
         raise InvalidInput(_PROBLEMS(lang, "rounded", text=text))
     if sum(character.isalnum() for character in text) < 2:
         raise InvalidInput(_PROBLEMS(lang, "blank"))
+    if len(text) < _SHORTEST_NAME:
+        raise InvalidInput(_PROBLEMS(lang, "too_short", text=text))
     return Supplier(name=text)
+
+
+def parse_siren(text: str, lang: Language = "en") -> str:
+    """From a SIREN, a SIRET or a VAT number."""
+    if not (number := parse_supplier(text, lang).siren):
+        raise InvalidInput(_PROBLEMS(lang, "no_number"))
+    return number
 
 
 def _verified(digits: str, lang: Language) -> str:

@@ -18,10 +18,12 @@ class Dossier(BaseModel):
     number: str
     name: str
     opened_at: float
-    inputs: str
+    inputs: str = ""
     """A digest of all that the research depends on, the sources' answers aside."""
     search_failure: str = ""
     """Why a name has no number."""
+    demo: bool | None = None
+    """Whether the supplier is fictional. None in a dossier stored by an earlier version."""
 
     @property
     def supplier(self) -> Supplier:
@@ -48,31 +50,40 @@ class Unresolved(BaseModel):
     message: str
     candidates: list[Candidate] = []
 
+    def in_one_line(self) -> str:
+        return f"{self.message} {', '.join(each.siren for each in self.candidates)}".strip()
+
 
 class ListsReference(BaseModel):
     """The name of uploaded sanctions lists. They are too large for state, so are in the archive."""
 
     digest: str
     files: list[str]
+    parts: list[str] = []
+    """The digests of lists that were uploaded one by one."""
 
 
 # Set by trusted code, before or with the message.
 DEMO = Key("demo", bool, default=False)
 DOCUMENTS = Key("documents", Documents, default=Documents())
 SANCTIONS: Key[ListsReference | None] = Key("sanctions", ListsReference | None, default=None)
+SUMMARISE = Key("summarise", bool, default=True)
+# The digests of the documents above that come from the supplier's folder. Any other is put there.
+FILED = Key("filed", list[str], default=[])
 
 # Written by the workflow, in this order.
 UNRESOLVED: Key[Unresolved | None] = Key("unresolved", Unresolved | None, default=None)
 DOSSIER: Key[Dossier | None] = Key("dossier", Dossier | None, default=None)
 SUPPLIER: Key[Identity | None] = Key("supplier", Identity | None, default=None)
 ASSESSMENT: Key[Assessment | None] = Key("assessment", Assessment | None, default=None)
+REPORT: Key[Report | None] = Key("report", Report | None, default=None)
+SUMMARY_DUE = Key("summary_due", float, default=0.0)
 ANALYSIS = Key("analysis", str, default="")
 ROUNDS = Key("rounds", int, default=0)
 DRAFT = Key("draft", str, default="")
 VERDICT = Key("verdict", str, default="")
 CRITIQUE = Key("critique", str, default="")
 MODEL_ERROR = Key("model_error", str, default="")
-REPORT: Key[Report | None] = Key("report", Report | None, default=None)
 
 
 def data_key(researcher: str) -> Key[Findings | None]:

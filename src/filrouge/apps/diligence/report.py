@@ -1,17 +1,15 @@
-"""The report as data, and what changed from one report to the next."""
+"""The report as data, and the summary that needs no model."""
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from filrouge.apps.diligence.facts import Fact, Line
 from filrouge.apps.diligence.labels import LABELS, label
-from filrouge.apps.diligence.scoring import Assessment, Band, Check, Status
-from filrouge.apps.diligence.wording import FACTS, worded
+from filrouge.apps.diligence.scoring import Assessment, Band, Status
 from filrouge.kit.texts import Language
 
-# These change with every update of a source, and say nothing about the supplier.
-_BOOKKEEPING = {"notices", "screened", "notes_read", "confidential"}
+Direction = Literal["worse", "less_checked", "better", "same"]
 
 
 class Identity(BaseModel):
@@ -23,12 +21,16 @@ class Identity(BaseModel):
 
 
 class Summary(BaseModel):
-    """A report's prose, with its origin and the outcome of its review."""
+    """A report's prose. `text` is a model's only if it passed review; else it is `lead`."""
 
     text: str
     origin: Literal["template", "model"]
+    lead: str = ""
+    """The template's text, which every report shows first."""
     approved: bool | None = None
-    """None for a template, which needs no review."""
+    """None if no model wrote a draft."""
+    draft: str = ""
+    """One that did not pass review."""
     rounds: int = 0
     critique: str = ""
     model_error: str = ""
@@ -47,15 +49,64 @@ class Changes(BaseModel):
     since: str
     previous_score: int
     previous_band: Band
-    statuses: dict[str, StatusChange]
-    added: list[Fact]
-    removed: list[Fact]
+    direction: Direction = "same"
+    """By the flags, and never by the score, which also falls when a source is not read."""
+    statuses: dict[str, StatusChange] = {}
+    added: list[Fact] = []
+    removed: list[Fact] = []
+    unchecked: dict[str, list[Fact]] = {}
+    """By check, the earlier flags that could be neither confirmed nor lifted."""
+    not_read: list[str] = []
+    """What was not read this time, in words."""
+
+
+class AmountRow(BaseModel):
+    """An amount of the supplier's accounts, with the line and the unit that it came from."""
+
+    item: str
+    value: float
+    line: int | None
+    unit: int
+    origin: str
+    cells: tuple[str, str, str]
+    """The item, the amount and its source, in the report's language."""
+
+
+class Accounts(BaseModel):
+    """The figures that were taken from the buyer's file."""
+
+    name: str
+    year: int | None
+    amounts: list[AmountRow]
 
 
 class Snapshot(Assessment):
-    """What is kept of a report, to compare the next one with."""
+    """What is kept of a report, for the portfolio and to compare the next one with."""
 
     date: str
+    changes: Changes | None = None
+
+    @property
+    def flags(self) -> list[Fact]:
+        return flags_of(self)
+
+    @property
+    def gaps(self) -> list[Fact]:
+        return [gap for check in self.checks.values() for gap in check.gaps]
+
+    @property
+    def warnings(self) -> list[Fact]:
+        return [fact for check in self.checks.values() for fact in check.facts if fact.warns]
+
+    @property
+    def unchecked(self) -> list[Fact]:
+        by_check = self.changes.unchecked.values() if self.changes else ()
+        return [flag for flags in by_check for flag in flags]
+
+    @property
+    def standing(self) -> int:
+        """What a ranking sorts by: an outage must not move a flagged supplier down."""
+        return self.risk.points + sum(flag.points for flag in self.unchecked)
 
 
 class Report(Snapshot):
@@ -65,12 +116,19 @@ class Report(Snapshot):
     lang: Language
     fictional: bool
     summary: Summary
-    changes: Changes | None
     session_id: str
+    accounts: Accounts | None = None
 
-    @property
-    def flags(self) -> list[Fact]:
-        return flags_of(self)
+    @model_validator(mode="after")
+    def _led_by_the_template(self) -> "Report":
+        """A report stored by an earlier version may lead with a draft that failed review."""
+        summary = self.summary
+        if not summary.lead and summary.origin == "template":
+            summary.lead = summary.text
+        summary.lead = summary.lead or template_summary(self.supplier.name, self, self.lang)
+        if summary.origin == "model" and not summary.approved:
+            summary.draft, summary.text, summary.origin = summary.text, summary.lead, "template"
+        return self
 
 
 def flags_of(assessment: Assessment) -> list[Fact]:
@@ -79,64 +137,22 @@ def flags_of(assessment: Assessment) -> list[Fact]:
     return sorted(facts, key=lambda fact: -fact.points)
 
 
-def compare(before: Snapshot, after: Assessment, lang: Language) -> Changes:
-    changes = Changes(
-        since=before.date,
-        previous_score=before.risk.score,
-        previous_band=before.risk.band,
-        statuses={},
-        added=[],
-        removed=[],
-    )
-    for name, check in after.checks.items():
-        earlier = before.checks.get(name) or Check(
-            status="not_checked", points=0, facts=[], gaps=[]
-        )
-        if earlier.status != check.status:
-            changes.statuses[name] = StatusChange(before=earlier.status, after=check.status)
-        # After a gap, only what scores is news; during one, nothing can be said to have gone.
-        same_gaps = not _only_in(check.gaps, earlier.gaps)
-        added = _only_in(check.facts, earlier.facts)
-        was_blind = bool(_only_in(earlier.gaps, check.gaps))
-        changes.added += [fact for fact in added if fact.points or not was_blind]
-        if same_gaps:
-            changes.removed += [_reworded(f, lang) for f in _only_in(earlier.facts, check.facts)]
-    return changes
-
-
-def _only_in(facts: list[Fact], others: list[Fact]) -> list[Fact]:
-    known = set(map(_identity, others))
-    return [f for f in facts if _identity(f) not in known and f.code not in _BOOKKEEPING]
-
-
-def _identity(fact: Fact) -> tuple[object, ...]:
-    """The same in both languages, and whatever day it was read."""
-    if fact.code not in FACTS.pairs:
-        return (fact.text,)
-    values = dict(fact.values)
-    if "entry" in values:  # a similarity drifts as its list grows
-        del values["share"]
-    return fact.code, fact.url, *sorted(values.items())
-
-
-def _reworded(fact: Fact, lang: Language) -> Fact:
-    built_in = fact.code in FACTS.pairs
-    return worded(fact.model_copy(update={"text": ""}), lang) if built_in else fact
-
-
 def template_summary(name: str, assessment: Assessment, lang: Language) -> str:
     risk = assessment.risk
-    flags = flags_of(assessment)
     found = [LABELS(lang, "verdict", name=name, score=risk.score, band=label(lang, risk.band))]
-    if flags:
+    if flags := flags_of(assessment):
         found += [fact.text for fact in flags[:3]]
     elif any(check.facts for check in assessment.checks.values()):
         found.append(LABELS(lang, "no_flag"))
-    advice = []
+    return " ".join(found) + "\n\n" + advice(assessment, lang)
+
+
+def advice(assessment: Assessment, lang: Language) -> str:
+    risk, flags, said = assessment.risk, flags_of(assessment), []
     if flags or not risk.not_checked:
         cautious = "medium" if flags and risk.band == "low" else risk.band
-        advice.append(LABELS(lang, f"advice_{cautious}"))
+        said.append(LABELS(lang, f"advice_{cautious}"))
     if risk.not_checked:
         checks = ", ".join(label(lang, check) for check in risk.not_checked)
-        advice.append(LABELS(lang, "advice_gaps", checks=checks))
-    return " ".join(found) + "\n\n" + " ".join(advice)
+        said.append(LABELS(lang, "advice_gaps", checks=checks))
+    return " ".join(said)

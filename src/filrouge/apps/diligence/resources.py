@@ -8,9 +8,11 @@ from google.adk import Context, Event
 from google.genai import types
 
 from filrouge.apps.diligence import demo
-from filrouge.apps.diligence.archive import Archive
+from filrouge.apps.diligence.archive import Archive, filed_under
+from filrouge.apps.diligence.documents import Documents
 from filrouge.apps.diligence.keys import DEMO, DOCUMENTS, SANCTIONS, Dossier
 from filrouge.apps.diligence.lists import Lists
+from filrouge.apps.diligence.report import Snapshot
 from filrouge.apps.diligence.researchers import Inquiry
 from filrouge.apps.diligence.screening import Screen
 from filrouge.apps.diligence.sources import Sources
@@ -33,13 +35,23 @@ class Resources:
     def sources(self, ctx: Context) -> Sources:
         return demo.sources() if DEMO.get(ctx) else self.live_sources
 
+    def documents(self, ctx: Context, dossier: Dossier) -> Documents:
+        documents = DOCUMENTS.get(ctx)
+        if not DEMO.get(ctx):
+            return documents
+        given = {name: value for name, value in documents if value}
+        return demo.documents(dossier.supplier.siren).model_copy(update=given)
+
+    async def previous(self, ctx: Context, dossier: Dossier) -> Snapshot | None:
+        """The report that this one is compared with."""
+        fictional, siret = DEMO.get(ctx), dossier.supplier.siret
+        subject = filed_under(dossier.subject, fictional)
+        return await Archive.of(ctx).previous(subject, siret and filed_under(siret, fictional))
+
     def inquiry(self, ctx: Context, dossier: Dossier) -> Inquiry:
         if inquiry := self._inquiries.get(ctx.invocation_id):
             return inquiry
-        documents, uploaded, fictional = DOCUMENTS.get(ctx), SANCTIONS.get(ctx), DEMO.get(ctx)
-        if fictional:
-            given = {name: value for name, value in documents if value}
-            documents = demo.documents(dossier.supplier.siren).model_copy(update=given)
+        uploaded, fictional = SANCTIONS.get(ctx), DEMO.get(ctx)
 
         async def screens() -> list[Screen]:
             if fictional and not uploaded:
@@ -51,7 +63,7 @@ class Resources:
             self.lang(ctx),
             date.today(),
             self.sources(ctx),
-            documents,
+            self.documents(ctx, dossier),
             screens,
             dossier.search_failure,
         )
@@ -59,9 +71,9 @@ class Resources:
         return inquiry
 
 
-def progress(step: str, status: str, output: str | None = None) -> Event:
+def progress(step: str, status: str) -> Event:
     """An event that tells a terminal or a page where a step stands."""
-    return Event(custom_metadata={"diligence": {"step": step, "status": status}}, output=output)
+    return Event(custom_metadata={"diligence": {"step": step, "status": status}})
 
 
 def speech(text: str) -> types.Content:

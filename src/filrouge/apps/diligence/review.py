@@ -1,15 +1,37 @@
-"""Python's part of the review: does a draft state the true score, and only true figures?"""
+"""Python's part of the review: the true score, only true figures, and nothing grave left out."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from filrouge.apps.diligence.facts import Fact
 from filrouge.apps.diligence.labels import label
 from filrouge.apps.diligence.names import fold
-from filrouge.apps.diligence.report import Identity
+from filrouge.apps.diligence.report import Identity, flags_of
 from filrouge.apps.diligence.scoring import BANDS, Assessment
+from filrouge.apps.diligence.wording import FACTS
+from filrouge.kit.texts import Texts
 
 MAX_DRAFT = 8_000
+_GRAVE = 25  # the points from which a summary must mention a fact
+_VAGUE = {"possib", "person", "review", "verifi", "compan", "entrep", "resemb", "ressem", "simila"}
+_UNDONE = re.compile(r"\b(not?|un\w+|incomplet\w*|complet\w+|pas|non|aucune?)\b|n't")
+_DENIED = re.compile(r"\b(not?|nor|without|pas|aucune?|sans|ni)\b")
+_GRAVE_TOPICS = re.compile(r"sanction|liquidat|receivership|redressement|insolv|fraud|bankrupt")
+_OBJECTIONS = Texts(
+    too_long=("The draft is over {most} characters.", "Le texte dépasse {most} caractères."),
+    no_score=("State the score as {score}/100.", "Donne la note : {score}/100."),
+    score=("The score is {score}/100, not {wrong}.", "La note est {score}/100, et non {wrong}."),
+    band=("The risk is {band}, not {wrong}.", "Le risque est {band}, et non {wrong}."),
+    date=("The date {text} is not among the facts.", "La date {text} n’est pas dans les faits."),
+    figure=(
+        "The figure {text} is not among the facts.",
+        "Le chiffre {text} n’est pas dans les faits.",
+    ),
+    gap=("Say that {name} was not checked.", "Dis que ceci n’a pas été vérifié : {name}."),
+    flag=("Mention this: {text}", "Mentionne ceci : {text}"),
+    invented=("No finding speaks of “{text}…”.", "Aucun constat ne parle de « {text}… »."),
+)
 _MONTHS = (
     "january|janvier february|fevrier march|mars april|avril may|mai june|juin july|juillet "
     "august|aout september|septembre october|octobre november|novembre december|decembre"
@@ -60,29 +82,58 @@ class _Figure:
 def objections(draft: str, supplier: Identity, assessment: Assessment, lang: str) -> list[str]:
     """What is wrong with the draft, addressed to its writer. Empty if nothing is."""
     if len(draft) > MAX_DRAFT:
-        return [f"The draft is over {MAX_DRAFT} characters. Shorten it."]
+        return [_OBJECTIONS(lang, "too_long", most=MAX_DRAFT)]
     text = re.sub(r"(?m)^ *\d[.)] |[*_]", "", fold(draft))
     return [
         *_score_objections(text, assessment, lang),
-        *_figure_objections(text, supplier, assessment),
+        *_figure_objections(text, supplier, assessment, lang),
     ]
+
+
+def omissions(draft: str, assessment: Assessment, lang: str) -> list[str]:
+    """What a buyer who read only the draft would miss, or wrongly believe."""
+    text, found = fold(draft[:MAX_DRAFT]), []
+    for name in assessment.risk.not_checked:
+        sources = [label(lang, gap.source) for gap in assessment.checks[name].gaps]
+        named = any(word and fold(word) in text for word in [label(lang, name), *sources])
+        if not (named or (name == "compliance" and "sanction" in text)) or not _UNDONE.search(text):
+            found.append(_OBJECTIONS(lang, "gap", name=label(lang, name)))
+    flags = flags_of(assessment)
+    for flag in (flag for flag in flags if flag.points >= _GRAVE):
+        # Its wording's own words, or an added researcher's: not the names that it quotes.
+        wording = re.sub(r"\{\w+\}", "", FACTS.pairs.get(flag.code, (flag.text,) * 2)[lang == "fr"])
+        stems = {word[:6] for word in re.findall(r"[a-z]{6,}", fold(wording))} - _VAGUE
+        if stems and not any(stem in text for stem in stems):
+            found.append(_OBJECTIONS(lang, "flag", text=flag.text))
+    known = fold(" ".join(fact.text for fact in flags + _gaps_of(assessment)))
+    for clause in re.split(r"[.;:,]", text):
+        for topic in _GRAVE_TOPICS.findall(clause):
+            if topic not in known and not _DENIED.search(clause):
+                found.append(_OBJECTIONS(lang, "invented", text=topic))
+    return list(dict.fromkeys(found))
+
+
+def _gaps_of(assessment: Assessment) -> list[Fact]:
+    return [gap for check in assessment.checks.values() for gap in check.gaps]
 
 
 def _score_objections(text: str, assessment: Assessment, lang: str) -> Iterator[str]:
     risk = assessment.risk
     stated = _OUT_OF_100.findall(text)
     if not stated:
-        yield f"State the score as {risk.score}/100."
+        yield _OBJECTIONS(lang, "no_score", score=risk.score)
     for wrong in sorted({*stated, *_SCORE.findall(text)} - {str(risk.score)}):
-        yield f"The score is {risk.score}/100, not {wrong}."
+        yield _OBJECTIONS(lang, "score", score=risk.score, wrong=wrong)
     for _, band in BANDS:
         word = fold(label(lang, band))
         said = re.search(rf"\b(?:{word}[- ]risk|ris(?:k|que)(?: is| est| ?:)? {word})\b", text)
         if said and band != risk.band:
-            yield f"The risk is {label(lang, risk.band)}, not {label(lang, band)}."
+            yield _OBJECTIONS(lang, "band", band=label(lang, risk.band), wrong=label(lang, band))
 
 
-def _figure_objections(text: str, supplier: Identity, assessment: Assessment) -> Iterator[str]:
+def _figure_objections(
+    text: str, supplier: Identity, assessment: Assessment, lang: str
+) -> Iterator[str]:
     checks = assessment.checks.values()
     facts = [fact for check in checks for fact in check.facts + check.gaps]
     points = [assessment.risk.score, assessment.risk.points]
@@ -94,10 +145,10 @@ def _figure_objections(text: str, supplier: Identity, assessment: Assessment) ->
     known = list(_figures(known_text + "".join(f" ; {day[:4]}" for day in known_days)))
     days, text = _without_dates(text)
     for day in sorted(days - known_days):
-        yield f"The date {day} is not among the facts."
+        yield _OBJECTIONS(lang, "date", text=day)
     wrong = (f.text for f in _figures(text) if not any(map(f.rounds, known)))
     for figure in list(dict.fromkeys(wrong))[:20]:
-        yield f"The figure {figure} is not among the facts."
+        yield _OBJECTIONS(lang, "figure", text=figure)
 
 
 def _without_dates(text: str) -> tuple[set[str], str]:

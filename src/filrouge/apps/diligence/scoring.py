@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from filrouge.apps.diligence.facts import Fact, Findings
+from filrouge.apps.diligence.facts import Fact, Findings, Reading
 
 Status = Literal["clear", "flagged", "not_checked"]
 Band = Literal["low", "medium", "high", "critical"]
@@ -32,6 +32,7 @@ WEIGHTS = {
     "struck_off": 50,
     "dissolution": 50,
     "recovery_plan": 30,
+    "overturned": 30,
     "conciliation": 20,
     "past_insolvency": 10,
     "business_sold": 10,
@@ -50,13 +51,25 @@ GAP_WEIGHT = 10
 BANDS: tuple[tuple[int, Band], ...] = ((75, "critical"), (50, "high"), (25, "medium"), (0, "low"))
 
 
+class Need(BaseModel):
+    """One thing that a check needed: what was read for it, and what could not be used."""
+
+    name: str
+    state: Literal["read", "partly_read", "not_read", "not_given"]
+    """`not_given` is for an optional one that is absent."""
+    read: list[Reading]
+    unusable: list[str]
+    """The texts of its gaps."""
+
+
 class Check(BaseModel):
-    """One researcher's facts and gaps, with the status and points that they give."""
+    """One researcher's needs, facts and gaps, with the status and points that they give."""
 
     status: Status
     points: int
     facts: list[Fact]
     gaps: list[Fact]
+    needs: list[Need] = []
 
 
 class Risk(BaseModel):
@@ -100,12 +113,32 @@ def _check(name: str, findings: Findings) -> Check:
         facts.append(found.model_copy(update={"points": points}))
     gaps = [
         gap.model_copy(update={"points": 0 if position else GAP_WEIGHTS.get(name, GAP_WEIGHT)})
-        for position, gap in enumerate(findings.gaps)
+        for position, gap in enumerate(findings.gaps + findings.unaccounted())
     ]
-    flagged = any(found.points for found in facts)
+    needs = _needs(name, findings, gaps)
+    met = all(need.state in ("read", "not_given") for need in needs)
     return Check(
-        status="flagged" if flagged else "not_checked" if gaps or not facts else "clear",
+        status="flagged" if any(f.points for f in facts) else "clear" if met else "not_checked",
         points=sum(found.points for found in facts + gaps),
         facts=facts,
         gaps=gaps,
+        needs=needs,
     )
+
+
+def _needs(check: str, findings: Findings, gaps: list[Fact]) -> list[Need]:
+    """What names no need is put under the check's own name."""
+    readings = list(findings.readings)
+    if not (findings.needs or readings):
+        dates = {fact.source: fact.date for fact in findings.facts}
+        readings = [Reading(need=check, source=source, date=day) for source, day in dates.items()]
+    names = [*findings.needs, *findings.optional, *(reading.need for reading in readings)]
+    needs = []
+    for name in dict.fromkeys([*names, *(gap.need or check for gap in gaps)]):
+        read = [reading for reading in readings if reading.need == name]
+        unusable = [gap.text for gap in gaps if (gap.need or check) == name]
+        need = Need(name=name, state="read" if read else "not_given", read=read, unusable=unusable)
+        if unusable:
+            need.state = "partly_read" if read else "not_read"
+        needs.append(need)
+    return needs

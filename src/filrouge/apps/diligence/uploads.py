@@ -1,55 +1,70 @@
-"""The documents that a buyer uploads to a dossier."""
+"""The files that a buyer uploads: a supplier's documents, or a list of suppliers."""
 
 import asyncio
 from typing import Any
 
 from filrouge import InvalidInput
-from filrouge.apps.diligence.documents import Documents, read_documents
-from filrouge.apps.diligence.dossiers import attach
-from filrouge.apps.diligence.keys import DOCUMENTS, SANCTIONS
-from filrouge.kit.server import StoredFile, Upload, Uploads
-
-MAX_DOCUMENTS = 20  # of one dossier
+from filrouge.apps.diligence.archive import Archive
+from filrouge.apps.diligence.documents import read_documents
+from filrouge.apps.diligence.documents.sanctions import SanctionsList, read_list
+from filrouge.apps.diligence.filing import MAX_DOCUMENTS, Content, Filed, Folder, owner_in
+from filrouge.apps.diligence.lists import pack
+from filrouge.apps.diligence.portfolio import Portfolio
+from filrouge.apps.diligence.supplier_list import read_supplier_list
+from filrouge.kit.server import OfferedFile, Upload, Uploads
+from filrouge.kit.tables import Account
+from filrouge.kit.texts import language_in
 
 
 class DocumentUploads(Uploads):
-    """A dossier's uploads: each is read into the state, for its next run."""
+    """A document is filed with the dossier's supplier. A list of suppliers joins the portfolio."""
 
-    kinds = ("balance_sheet", "checklist", "notes", "sanctions")
+    kinds = ("balance_sheet", "checklist", "notes", "sanctions", "suppliers")
 
-    async def receive(self, upload: Upload) -> None:
+    async def preview(self, file: OfferedFile) -> Account:
+        if file.kind == "suppliers":
+            reading = asyncio.to_thread(read_supplier_list, file.path, file.options, files=False)
+            return (await reading)[1]
+        return (await asyncio.to_thread(_read, file))[1]
+
+    async def receive(self, upload: Upload) -> dict[str, Any]:
         conv = upload.conversation
+        archive = Archive(conv.session_service, conv.app_name, conv.user_id)
+        lang = language_in(await conv.state(), "en")
+        if upload.kind == "suppliers":
+            entries, account = await asyncio.to_thread(
+                read_supplier_list, upload.path, upload.options, lang, files=False
+            )
+            await upload.keep()
+            return {
+                "added": await Portfolio(archive).add(entries),
+                "account": account.as_json(lang),
+            }
+        content, account = await asyncio.to_thread(_read, upload)
 
         async def add(state: dict[str, Any]) -> dict[str, Any]:
-            files = await self.files.of(conv.app_name, conv.user_id, conv.session_id)
-            others = {file.name: file for file in files if file.name != upload.path.name}
-            if len(others) >= MAX_DOCUMENTS:
+            folder = Folder(archive, owner_in(state, conv.session_id))
+            await folder.take_in(state)
+            if sum(d.name != upload.path.name for d in await folder.documents()) >= MAX_DOCUMENTS:
                 raise InvalidInput(f"A dossier holds at most {MAX_DOCUMENTS} files.")
-            if upload.kind == "sanctions":
-                delta = await self._with_list(upload, list(others.values()))
+            await upload.keep()  # first, so that nothing is filed that is over the quota
+            if isinstance(content, SanctionsList):
+                reference, packed = await asyncio.to_thread(pack, [content])
+                await archive.keep_lists(reference.digest, packed)
+                await folder.add(Filed(reference))
             else:
-                delta = await _with_document(upload, state)
-            await upload.keep()  # first, so that the state never names a file over the quota
-            return delta
+                await folder.add(Filed(content))
+            return await folder.as_state()
 
         await upload.change_state(add)
-
-    async def _with_list(self, upload: Upload, files: list[StoredFile]) -> dict[str, Any]:
-        """Lists are read together, because an alias file completes another."""
-        conv, path = upload.conversation, upload.path
-        earlier = {path.with_name(f.name): f for f in files if f.metadata["kind"] == "sanctions"}
-        for place, file in earlier.items():
-            await self.files.copy_to(file, place)
-        delta = await attach(conv.session_service, user_id=conv.user_id, sanctions=[*earlier, path])
-        return {SANCTIONS.name: delta[SANCTIONS.name]}
+        return {"account": account.as_json(lang)}
 
 
-async def _with_document(upload: Upload, state: dict[str, Any]) -> dict[str, Any]:
-    assert upload.kind
-    given: dict[str, Any] = {upload.kind: [upload.path] if upload.kind == "notes" else upload.path}
-    read = await asyncio.to_thread(read_documents, **given, options=upload.options)
-    documents = Documents.model_validate(state.get(DOCUMENTS.name, {}))
-    if upload.kind == "notes":
-        read.notes[:0] = [notes for notes in documents.notes if notes.name != read.notes[0].name]
-    setattr(documents, upload.kind, getattr(read, upload.kind))
-    return {DOCUMENTS.name: documents.model_dump(mode="json")}
+def _read(file: Upload | OfferedFile) -> tuple[Content | SanctionsList, Account]:
+    if file.kind == "sanctions":
+        return read_list(file.path, file.options, file.choices)
+    assert file.kind
+    given: dict[str, Any] = {file.kind: [file.path] if file.kind == "notes" else file.path}
+    accounts: list[Account] = []
+    read = read_documents(**given, options=file.options, choices=file.choices, accounts=accounts)
+    return read.balance_sheet or read.checklist or read.notes[0], accounts[0]

@@ -38,6 +38,129 @@ FACTS = Texts(
         "Le registre n’a donné aucun nom à comparer aux listes de sanctions.",
     ),
     item_unanswered=("Checklist item unanswered: “{item}”.", "Point sans réponse : « {item} »."),
+    not_read=("Needed and not read: {need}.", "Nécessaire, et non lu : {need}."),
+    dropped=(
+        "{list} raised a flag last time, and was not read this time.",
+        "{list} avait donné lieu à un signalement, et n’a pas été lu cette fois.",
+    ),
+    not_read_again=("{list} was read last time.", "{list} avait été lu la dernière fois."),
+    name_withheld=(
+        "The register withholds this business’s name, so it could not be screened.",
+        "Le registre ne diffuse pas le nom de cette entreprise : il n’a pas pu être comparé.",
+    ),
+    officers_unnamed=(
+        "The register withholds or lacks officers’ names, so they could not be screened.",
+        "Le registre ne donne pas le nom de tous les dirigeants : ils n’ont pas pu être comparés.",
+    ),
+    unused_column=(
+        "{list}: the column “{at}” may hold names, and was not screened.",
+        "{list} : la colonne « {at} » peut contenir des noms, et n’a pas été comparée.",
+    ),
+    unread_sheet=(
+        "{list}: the sheet “{at}” may hold names, and was not understood.",
+        "{list} : la feuille « {at} » peut contenir des noms, et n’a pas été comprise.",
+    ),
+    nameless_entries=(
+        "{list}: entries whose name was not found: {count}.",
+        "{list} : entrées dont le nom n’a pas été trouvé : {count}.",
+    ),
+    other_script=(
+        "{list}: entries named only in a script that cannot be compared: {count}.",
+        "{list} : entrées nommées dans une écriture qui ne peut être comparée : {count}.",
+    ),
+    surnames_alone=(
+        "{list}: people with no first name, whom no officer can match: {count}.",
+        "{list} : personnes sans prénom, impossibles à rapprocher d’un dirigeant : {count}.",
+    ),
+    aliases_alone=(
+        "{list} holds only aliases: OFAC’s main file was not given.",
+        "{list} ne contient que des alias : le fichier principal de l’OFAC manque.",
+    ),
+    read_before=(
+        "{list} was read by an earlier version, which missed some aliases: give it again.",
+        "{list} a été lu par une version qui manquait des alias : fournissez-le de nouveau.",
+    ),
+    no_results=(
+        "Neither the register nor your file gives a usable revenue or result for a known year.",
+        "Ni le registre ni votre fichier ne donnent un chiffre d’affaires ou un résultat daté.",
+    ),
+    no_equity=(
+        "No line of equity was recognised, so solvency was not checked.",
+        "Aucune ligne de capitaux propres n’a été reconnue : la solvabilité n’est pas vérifiée.",
+    ),
+    equity_derived=(
+        "No line of equity was recognised. Assets less debts may overstate it.",
+        "Aucune ligne de capitaux propres n’a été reconnue. L’actif moins les dettes peut les "
+        "surestimer.",
+    ),
+    unbalanced=(
+        "The accounts do not balance: assets are {amount}, equity and liabilities {filed}.",
+        "Le bilan n’est pas équilibré : {amount} à l’actif, {filed} au passif.",
+    ),
+    part_too_large=(
+        "The accounts do not add up: {amount} of {items} exceeds its total.",
+        "Le bilan est incohérent : {items}, {amount}, dépasse son total.",
+    ),
+    other_size=(
+        "Revenue is {amount} here, and {filed} in the register for {year}: check that these are "
+        "this company’s accounts.",
+        "Chiffre d’affaires de {amount} ici, et de {filed} au registre pour {year} : vérifiez que "
+        "ces comptes sont ceux de cette entreprise.",
+    ),
+    other_size_assets=(
+        "Assets are {amount} here, for a revenue of {filed} in the register: check the unit.",
+        "Actif de {amount} ici, pour un chiffre d’affaires de {filed} au registre : vérifiez "
+        "l’unité.",
+    ),
+    other_company=(
+        "These accounts are those of SIREN {number}, and were not used.",
+        "Ces comptes sont ceux du SIREN {number}, et n’ont pas été utilisés.",
+    ),
+    other_currency=(
+        "The accounts mention another currency ({at}), and were read as euros.",
+        "Les comptes mentionnent une autre devise ({at}), et ont été lus en euros.",
+    ),
+    no_opening=(
+        "The ledger has no capital account: its opening balances seem to be missing.",
+        "Le FEC n’a aucun compte de capital : ses à-nouveaux semblent manquer.",
+    ),
+    closed_ledger=(
+        "The ledger’s sales add up to zero: closing entries hide the year’s income.",
+        "Les ventes du FEC sont soldées : des écritures de clôture masquent le résultat.",
+    ),
+    # Warnings
+    list_undated=(
+        "{list} does not state its date, and may be out of date.",
+        "{list} n’indique pas sa date, et peut être périmé.",
+    ),
+    list_old=(
+        "{list} is dated {day}, {count} days ago: later sanctions are not in it.",
+        "{list} date du {day}, il y a {count} jours : les sanctions plus récentes n’y sont pas.",
+    ),
+    no_alias_file=(
+        "{list} was given without OFAC’s file of aliases.",
+        "{list} a été fourni sans le fichier d’alias de l’OFAC.",
+    ),
+    undated=("The accounts do not state their year.", "Les comptes n’indiquent pas leur exercice."),
+    old_sheet=("Your file’s accounts date from {year}.", "Vos comptes datent de {year}."),
+    odd_period=(
+        "The ledger runs from {day} to {last}, which is not one year.",
+        "Le FEC va du {day} au {last}, ce qui ne fait pas un an.",
+    ),
+    appeal=(
+        "A later ruling on appeal (“{nature}”) is taken to set aside “{fallen}”. BODACC does not "
+        "always say which decision fell: read the notice.",
+        "Un recours (« {nature} ») est réputé annuler « {fallen} ». Le BODACC ne dit pas toujours "
+        "quelle décision tombe : lisez l’annonce.",
+    ),
+    appeal_unclear=(
+        "A ruling on appeal (“{nature}”) may concern this judgment or another: read the notice.",
+        "Un recours (« {nature} ») peut viser ce jugement ou un autre : lisez l’annonce.",
+    ),
+    other_judgment=(
+        "A later judgment was not understood (“{nature}”): read the notice.",
+        "Un jugement postérieur n’a pas été compris (« {nature} ») : lisez l’annonce.",
+    ),
     # Registry
     not_found=(
         "{number} is not in the open register: it does not exist, or is withheld from the public.",
@@ -69,6 +192,14 @@ FACTS = Texts(
     revenue_drop=(
         "Revenue fell sharply, {share} from {earlier} ({amount}).",
         "Le chiffre d’affaires a chuté, {share} depuis {earlier} ({amount}).",
+    ),
+    no_trend=(
+        "No trend was seen: the figures for {earlier} are unknown.",
+        "Aucune tendance : les chiffres de {earlier} sont inconnus.",
+    ),
+    no_sheet=(
+        "No balance sheet was given, so equity and debts were not examined.",
+        "Aucun bilan n’a été fourni : capitaux propres et dettes n’ont pas été examinés.",
     ),
     unit_slip=(
         "Revenue in {earlier} was {amount}: one year is probably in the wrong unit, by a factor of "
@@ -141,6 +272,10 @@ FACTS = Texts(
         "Past insolvency proceedings (“{nature}”).",
         "Procédure collective passée (« {nature} »).",
     ),
+    overturned=(
+        "Insolvency: a judgment was overturned on appeal (“{nature}”).",
+        "Procédure collective : un jugement a été infirmé (« {nature} »).",
+    ),
     conciliation=("Conciliation with its creditors.", "Conciliation avec ses créanciers."),
     struck_off=("Struck off the trade register.", "Radiée du registre du commerce."),
     dissolution=("A dissolution was published.", "Une dissolution a été publiée."),
@@ -191,14 +326,29 @@ def worded(fact: Fact, lang: str) -> Fact:
     return fact.model_copy(update={"text": text})
 
 
+def reworded(fact: Fact, lang: str) -> Fact:
+    """A stored fact, in this language if it is a built-in one."""
+    built_in = fact.code in FACTS.pairs
+    return worded(fact.model_copy(update={"text": ""}), lang) if built_in else fact
+
+
+def in_both_languages(fact: Fact) -> tuple[str, str]:
+    return reworded(fact, "en").text, reworded(fact, "fr").text
+
+
+def euros(value: float, lang: str) -> str:
+    text = f"{value:,.0f} €" if lang == "fr" else f"{'-' * (value < 0)}€{abs(value):,.0f}"
+    return local_number(text, lang)
+
+
 def _shown(name: str, value: str | float, lang: str) -> str:
     if name == "items":
         return ", ".join(label(lang, item) for item in str(value).split(", "))
     if isinstance(value, str):
-        return label(lang, value) if name in ("service", "reason") else value
+        return label(lang, value) if name in ("service", "reason", "need") else value
     if name in ("amount", "filed"):
-        text = f"{value:,.0f} €" if lang == "fr" else f"{'-' * (value < 0)}€{abs(value):,.0f}"
-    elif name == "share":
+        return euros(value, lang)
+    if name == "share":
         text = f"{round(100 * value, 1):g}" + (" %" if lang == "fr" else "%")
     elif name == "ratio":
         text = f"{value:.2f}"

@@ -97,6 +97,7 @@ class Account:
     skipped: Skipped = field(default_factory=Skipped)
     keeping_flag: str = ""  # the option that keeps skipped rows, if there is one
     notices: list[Message] = field(default_factory=list)
+    rows_shown: int = FIRST_ROWS  # up to 20, where each row is a result in itself
     _shown_header: Sequence[str] = ()
     _shown_rows: dict[int | None, list[str]] = field(default_factory=dict)
 
@@ -178,7 +179,7 @@ class Account:
             "skipped_rows": self.skipped.as_json(),
             "first_rows": {
                 "header": list(map(label, self._shown_header)),
-                "rows": list(self._shown_rows.values())[:FIRST_ROWS],
+                "rows": list(self._shown_rows.values())[: self.rows_shown],
             },
             "notices": [message.as_json(lang) for message in self.messages()],
             "fields": [{"name": name, "label": label(name)} for name in self.fields],

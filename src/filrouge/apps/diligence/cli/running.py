@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from google.adk import Event
 from rich.progress import (
@@ -17,12 +17,20 @@ from rich.progress import (
 )
 
 from filrouge.apps.diligence.batch import run_batch
-from filrouge.apps.diligence.cli.printing import check_destination, print_ranking, print_report
+from filrouge.apps.diligence.cli.printing import (
+    check_destination,
+    print_accounts,
+    print_early,
+    print_ranking,
+    print_report,
+)
 from filrouge.apps.diligence.cli.settings import Settings
 from filrouge.apps.diligence.documents import Documents
+from filrouge.apps.diligence.dossiers import Dossiers, report_in
 from filrouge.apps.diligence.identifiers import Supplier
 from filrouge.apps.diligence.keys import Unresolved
 from filrouge.apps.diligence.labels import LABELS, label
+from filrouge.apps.diligence.lists import KeptLists
 from filrouge.apps.diligence.steps.opening import candidate_lines
 from filrouge.apps.diligence.supplier_list import Entry
 from filrouge.errors import InvalidInput
@@ -32,37 +40,60 @@ from filrouge.kit.terminal import console, say
 
 async def vet_one(settings: Settings, asked: Supplier, documents: Documents | None = None) -> None:
     check_destination(settings.out, (".md", ".html"))
+    print_accounts(settings)
+    if settings.dry_run:
+        return
     async with settings.dossiers() as dossiers:
-        with _steps(settings) as on_event:
+        with ExitStack() as showing:
+            show_step, is_printed = showing.enter_context(_steps(settings)), False
+
+            def on_event(event: Event) -> None:
+                nonlocal show_step, is_printed
+                show_step(event)
+                if not is_printed and (report := report_in(event)):
+                    showing.close()  # a live board would draw over the report
+                    print_early(report, settings)
+                    show_step, is_printed = showing.enter_context(_steps(settings)), True
+
             outcome = await dossiers.run(asked, documents, on_event)
     if isinstance(outcome, Unresolved):
         if settings.as_json:
             print_json(outcome.model_dump(mode="json"))
         lines = candidate_lines(outcome, settings.language)
         raise InvalidInput("\n  ".join([outcome.message, *lines]))
-    print_report(outcome, settings)
+    print_report(outcome, settings, is_printed=is_printed)
     if not (settings.out or settings.as_json or settings.demo) and outcome.supplier.siren:
         say(LABELS(outcome.lang, "save_hint", supplier=outcome.supplier.siren), "dim", stderr=True)
 
 
 async def vet_many(settings: Settings, entries: list[Entry]) -> None:
     check_destination(settings.out, (".csv",))
-    lists = [(path.name, path.stat().st_mtime) for path in settings.sanctions]
-    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    hidden = settings.trace or (settings.as_json and not sys.stderr.isatty())
+    print_accounts(settings)
+    if settings.dry_run:
+        return
     async with settings.dossiers() as dossiers:
-        with Progress(*columns, console=console(stderr=True), disable=hidden) as bar:
-            task = bar.add_task("", total=len(entries))
-            ranked = await run_batch(
-                dossiers,
-                entries,
-                inputs=(lists, settings.registry_url, settings.bodacc_url),
-                on_event=_trace if settings.trace else lambda event: None,
-                on_done=lambda: bar.advance(task),
-            )
+        ranked = await run_with_progress(dossiers, entries, settings)
     print_ranking(ranked, settings)
     if not any(entry.report for entry in ranked):
         raise InvalidInput("No supplier could be assessed.")
+
+
+async def run_with_progress(
+    dossiers: Dossiers, entries: list[Entry], settings: Settings
+) -> list[Entry]:
+    lists = [(path.name, path.stat().st_mtime) for path in settings.sanctions]
+    kept = [each.digest for each in await KeptLists(dossiers.store).all()]
+    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    hidden = settings.trace or (settings.as_json and not sys.stderr.isatty())
+    with Progress(*columns, console=console(stderr=True), disable=hidden) as bar:
+        task = bar.add_task("", total=len(entries))
+        return await run_batch(
+            dossiers,
+            entries,
+            inputs=(lists, kept, settings.registry_url, settings.bodacc_url),
+            on_event=_trace if settings.trace else lambda event: None,
+            on_done=lambda: bar.advance(task),
+        )
 
 
 def _trace(event: Event) -> None:
@@ -104,7 +135,7 @@ def _steps(settings: Settings) -> Iterator[Callable[[Event], None]]:
         if step not in tasks or news["step"] in ("writer", "reviewer"):
             tasks[step] = board.add_task(status, total=1, step=step)
         board.update(tasks[step], description=status, completed=news["status"] != "running")
-        if news["step"] in ("analyst", "writer", "reviewer", "publish"):
+        if news["step"] in ("analyst", "writer", "reviewer", "summary"):
             # These run one after another: each one's start is the end of the last.
             for task in writing[-1:]:
                 board.update(task, description=label(lang, "done"), completed=1)

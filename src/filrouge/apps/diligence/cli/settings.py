@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,19 +18,24 @@ from filrouge.kit.options import (
     together,
     user_option,
 )
+from filrouge.kit.tables import Account
 from filrouge.kit.texts import Language, choose_language
 
 if TYPE_CHECKING:
+    from filrouge.apps.diligence.documents.sanctions import SanctionsList
     from filrouge.apps.diligence.dossiers import Dossiers
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+# Nobody is waiting on one line of a batch, so it sits out a longer 429.
+BATCH_PATIENCE_SECONDS = 120
 
 source_options = together(
     click.option(
         "--sanctions",
         type=FILE,
         multiple=True,
-        help="OFAC's CSV, its aliases, or the EU's CSV. Repeatable.",
+        help="A sanctions list, besides those of `diligence lists`. Repeatable.",
     ),
     click.option("--registry-url", metavar="URL", help="Base URL of the company search API."),
     click.option("--bodacc-url", metavar="URL", help="Base URL of BODACC's API."),
@@ -45,6 +51,13 @@ run_options = together(
         default=600,
         metavar="SECONDS",
         help="For one supplier. Default: 600.",
+    ),
+    click.option(
+        "--summary-timeout",
+        type=click.IntRange(1, 86_400),
+        default=90,
+        metavar="SECONDS",
+        help="For the model's summary, once the report is out. Default: 90.",
     ),
 )
 output_options = together(
@@ -72,15 +85,27 @@ class Settings:
     lang: str | None = None
     trace: bool = False
     timeout: int = 600
+    summary_timeout: int = 90
     sanctions: tuple[Path, ...] = ()
     registry_url: str | None = None
     bodacc_url: str | None = None
     patience_seconds: float = 5
     demo: bool = False
+    dry_run: bool = False
+    accounts: list[Account] = field(default_factory=list)
+    """How each file that the command was given was understood."""
 
     @property
     def language(self) -> Language:
         return choose_language(self.lang)
+
+    @cached_property
+    def lists(self) -> list["SanctionsList"]:
+        from filrouge.apps.diligence.documents.sanctions import read_list
+
+        readings = [read_list(path) for path in self.sanctions]
+        self.accounts.extend(account for _, account in readings)
+        return [source for source, _ in readings]
 
     @asynccontextmanager
     async def dossiers(self) -> AsyncIterator["Dossiers"]:
@@ -92,7 +117,8 @@ class Settings:
 
         patience = self.patience_seconds
         sources = connect(self.registry_url, self.bodacc_url, patience_seconds=patience)
-        app = build_app(choose_model(self.model), sanctions=self.sanctions, sources=sources)
+        model, seconds = choose_model(self.model), self.summary_timeout
+        app = build_app(model, sanctions=self.lists, sources=sources, summary_seconds=seconds)
         async with Store(self.db) as store:
             yield Dossiers(
                 app, store, self.user, self.language, self.demo, self.timeout, self.context_tokens

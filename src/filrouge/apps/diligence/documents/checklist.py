@@ -6,10 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from filrouge import InvalidInput
 from filrouge.apps.diligence.documents.files import File, opening_bytes, refuse_large, saved_on
 from filrouge.apps.diligence.facts import Line
-from filrouge.kit.tables import BadCell, fold, read_table, read_text
+from filrouge.kit.tables import Account, BadCell, TableOptions, fold, read_table, read_text
+from filrouge.kit.tables.messages import listed
+from filrouge.kit.tables.workbook import is_workbook
 
 Answer = Literal["met", "missing", "unanswered", "not_applicable"]
 
@@ -34,6 +35,9 @@ _WORDS: dict[Answer, str] = {
 }
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 _BOX = re.compile(r"\s*(?:[-*+]\s*|\d+[.)]\s*)?(?:\[([ xX]?)\]|([☐☑☒]))\s*([^\s,;].*)")
+_ODD_BOX = re.compile(r"\s*(?:[-*+]\s*|\d+[.)]\s*)?\[[^\]]{1,3}\]\s+(\S.*)")
+_MARKS = {"met": "✓", "missing": "✗", "unanswered": "?", "not_applicable": "n/a"}
+_LABELS = {"item": ("item", "élément"), "status": ("status", "statut")}
 
 
 class Item(BaseModel):
@@ -49,19 +53,45 @@ class Checklist(File):
     items: list[Item]
 
 
-def read_checklist(path: Path) -> Checklist:
+def read_checklist(
+    path: Path, options: TableOptions | None = None, accounts: list[Account] | None = None
+) -> Checklist:
+    """`accounts` receives the account of the reading."""
     refuse_large(path)
-    is_workbook = opening_bytes(path).startswith(b"PK\x03\x04")
-    lines = [] if is_workbook else read_text(path).splitlines()
-    items = [
-        Item(text=box[3], answer="met" if (box[1] or box[2] or " ") in "xX☑☒" else "missing")
-        for box in map(_BOX.match, lines)
-        if box
-    ]
-    items = items or _answered_lines(lines) or _table_items(path)
+    options, account = options or TableOptions(), Account(path.name, "text", labels=dict(_LABELS))
+    is_text = not is_workbook(opening_bytes(path))
+    lines = read_text(path, options.encoding, account).splitlines() if is_text else []
+    items = _ticked_lines(lines, account) or _answered_lines(lines)
+    account.rows = len(items)
+    if not items:
+        items, account = _table_items(path, options)
     if not 0 < len(items) <= MAX_ITEMS:
-        raise InvalidInput(f"{path.name} has {len(items)} items: give 1 to {MAX_ITEMS}.")
+        raise account.refusal(
+            f"{path.name} has {len(items)} items: give 1 to {MAX_ITEMS}.",
+            f"{path.name} compte {len(items)} points : donnez-en de 1 à {MAX_ITEMS}.",
+        )
+    account.show(["item", "status"], ((item.text, _MARKS[item.answer]) for item in items))
+    if accounts is not None:
+        accounts.append(account)
     return Checklist(name=path.name, date=saved_on(path), items=items)
+
+
+def _ticked_lines(lines: list[str], account: Account) -> list[Item]:
+    """Empty unless a line has a tick box. A line `item: answer` among them counts too."""
+    if not any(map(_BOX.match, lines)):
+        return []
+    items = []
+    for number, line in enumerate(lines, 1):
+        if box := _BOX.match(line):
+            ticked = (box[1] or box[2] or " ") in "xX☑☒"
+            items.append(Item(text=box[3], answer="met" if ticked else "missing"))
+        elif not line.rstrip().endswith(":") and (answered := _answered_lines([line])):
+            items += answered
+        elif odd := _ODD_BOX.match(line):
+            items.append(Item(text=odd[1], answer="unanswered"))
+        elif line.strip():
+            account.skipped.add("note", number)
+    return items
 
 
 def _answer(status: str) -> Answer | None:
@@ -81,19 +111,27 @@ def _answered_lines(lines: list[str]) -> list[Item]:
     return items
 
 
-def _table_items(path: Path) -> list[Item]:
-    table = read_table(path, columns=_COLUMNS)
+def _table_items(path: Path, options: TableOptions) -> tuple[list[Item], Account]:
+    table = read_table(path, options, columns=_COLUMNS, labels=_LABELS)
     if len(table.columns) < len(_COLUMNS):
-        raise InvalidInput(
+        raise table.account.refusal(
             f"{path.name} is not a checklist: give a table headed item and status, or lines such "
-            "as '- [x] GDPR clause' or 'GDPR clause: yes'."
+            f"as '- [x] GDPR clause' or 'GDPR clause: yes'. Its headers: {listed(table.header)}.",
+            f"{path.name} n’est pas une liste de contrôle : donnez un tableau à colonnes élément "
+            f"et statut, ou des lignes comme « RGPD : oui ». En-têtes : {listed(table.header)}.",
+            "--column item=HEADER",
+            "--column status=HEADER",
         )
     items = []
-    for row in table.rows:
-        status = row["status"]
-        if (answer := _answer(status)) is None:
-            reason = f"the status {status[:40]!r} is not yes, no, n/a or empty"
-            raise BadCell(path.name, row.line, reason)
-        if fold(row["item"]) or status:
-            items.append(Item(text=row["item"] or f"#{row.line}", answer=answer))
-    return items
+    with table.account.attached():
+        for row in table.rows:
+            status = row["status"]
+            if (answer := _answer(status)) is None:
+                english = f"the status {status[:40]!r} is not yes, no, n/a or empty"
+                french = f"le statut {status[:40]!r} n’est ni oui, ni non, ni n/a, ni vide"
+                raise BadCell(path.name, row.line, english, french, f"--skip-row {row.line}")
+            if fold(row["item"]) or status:
+                items.append(Item(text=row["item"] or f"#{row.line}", answer=answer))
+            else:
+                table.account.skip("empty", row.line)
+    return items, table.account

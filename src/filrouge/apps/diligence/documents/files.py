@@ -5,9 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from filrouge import InvalidInput
 from filrouge.apps.diligence.facts import Line
-from filrouge.kit.tables import fold
+from filrouge.kit.tables import Unreadable, fold
 
 MAX_DOCUMENT_BYTES = 5_000_000
 
@@ -23,9 +22,12 @@ def saved_on(path: Path) -> str:
     return datetime.fromtimestamp(path.stat().st_mtime, UTC).date().isoformat()
 
 
-def refuse_large(path: Path) -> None:
-    if path.is_file() and path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise InvalidInput(f"{path.name} is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB.")
+def refuse_large(path: Path, most: int = MAX_DOCUMENT_BYTES) -> None:
+    if path.is_file() and path.stat().st_size > most:
+        raise Unreadable(
+            f"{path.name} is over the limit of {most // 10**6} MB.",
+            f"{path.name} dépasse la limite de {most // 10**6} Mo.",
+        )
 
 
 def is_total(cell: str) -> bool:

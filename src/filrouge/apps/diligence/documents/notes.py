@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from filrouge import InvalidInput
 from filrouge.apps.diligence.documents.files import File, refuse_large, saved_on
 from filrouge.apps.diligence.facts import Line, one_line
 from filrouge.apps.diligence.names import fold
-from filrouge.kit.tables import read_text
+from filrouge.kit.tables import Account, read_text
+from filrouge.kit.tables.messages import empty
 
 MAX_PASSAGES = 5
 _EXCERPT = 2_000
@@ -31,11 +31,15 @@ class Notes(File):
     adverse: list[Line]
 
 
-def read_notes(path: Path) -> Notes:
+def read_notes(
+    path: Path, encoding: str | None = None, accounts: list[Account] | None = None
+) -> Notes:
+    """`accounts` receives the account of the reading."""
     refuse_large(path)
-    text = read_text(path)
+    account = Account(path.name, "text", labels={"adverse": ("to review", "à examiner")})
+    text = read_text(path, encoding, account)
     if not text.strip():
-        raise InvalidInput(f"{path.name} is empty.")
+        raise empty(path.name)
     passages: list[str] = []
     for sentence in re.split(r"(?<=[.!?])\s+|\n\n|\n(?=[-*•#])", text):
         sentence = " ".join(sentence.split()).lstrip("-*•# ")
@@ -48,4 +52,8 @@ def read_notes(path: Path) -> Notes:
         if len(passages) == MAX_PASSAGES:
             break
     excerpt = one_line(text.strip(), _EXCERPT)
+    account.rows = sum(bool(line.strip()) for line in text.splitlines())
+    account.show(["adverse"], ([passage] for passage in passages))
+    if accounts is not None:
+        accounts.append(account)
     return Notes(name=path.name, date=saved_on(path), excerpt=excerpt, adverse=passages)

@@ -12,20 +12,23 @@ _YOUNG_MONTHS = 24
 
 
 async def registry(inquiry: Inquiry) -> Findings:
+    findings = Findings(needs=["record"])
     try:
         company = await inquiry.company()
     except SourceDown as failure:
-        return Findings(gaps=[inquiry.down("register", failure)])
+        findings.lacks("record", inquiry.down("register", failure))
+        return findings
     if company is None:
-        number = inquiry.supplier.number
-        return Findings(facts=[fact("not_found", "register", inquiry.today, number=number)])
+        absent = fact("not_found", "register", inquiry.today, number=inquiry.supplier.number)
+        findings.read("record", "register", inquiry.today, [absent])
+        return findings
     found = list(_facts(company, inquiry))
-    unknown = {"state_unknown", "establishment_unknown"}
-    return Findings(
-        facts=[each for each in found if each.code not in unknown],
-        gaps=[each for each in found if each.code in unknown],
-        name=company.name,
-    )
+    gaps = [each for each in found if each.code in ("state_unknown", "establishment_unknown")]
+    day = company.updated_on or inquiry.today
+    findings.read("record", "register", day, [each for each in found if each not in gaps])
+    findings.lacks("record", *gaps)
+    findings.name = company.name
+    return findings
 
 
 def _facts(company: Company, inquiry: Inquiry) -> Iterator[Fact]:

@@ -15,10 +15,13 @@ _FILING_MONTHS = 10
 _RECENT_MONTHS = 36
 _LONGEST_PLAN_MONTHS = 120
 _COURT_FAMILIES = ("collective", "retablissement_professionnel")
+_ONGOING = ("liquidation", "receivership", "safeguard", "insolvency", "recovery_plan")
 # Where a judgment leaves the company. The first match wins; None changes nothing.
 _STAGES = (
-    (r"creances|collocation|repartition|faillite personnelle|interdiction", None),
-    (r"extinction du passif|mettant fin|retractation|cloture.*sauvegarde", "past_insolvency"),
+    (r"infirm|retractation|annulant|annulation", "overturned"),
+    (r"faillite personnelle|interdiction", "personal"),
+    (r"creances|collocation|repartition|confirmant", None),
+    (r"extinction du passif|mettant fin|cloture.*sauvegarde", "past_insolvency"),
     (r"liquidation|insuffisance d.actif|plan de cession", "liquidation"),
     (r"resolution.*(?:ouv|et le ).*redressement", "receivership"),
     (r"resolution", "insolvency"),
@@ -30,22 +33,23 @@ _STAGES = (
 
 
 async def reputation(inquiry: Inquiry) -> Findings:
-    findings = Findings()
+    findings = Findings(needs=["legal_notices"], optional=["notes"])
     if not inquiry.supplier.siren:
-        findings.gaps.append(fact("no_siren", "bodacc", inquiry.today))
+        findings.lacks("legal_notices", fact("no_siren", "bodacc", inquiry.today))
     else:
         try:
             notices = await inquiry.sources.bodacc.notices(inquiry.supplier.siren)
         except PartlyRead as failure:
-            findings.gaps.append(inquiry.down("bodacc", failure))
+            findings.lacks("legal_notices", inquiry.down("bodacc", failure))
             # Half an answer can show a risk, but cannot show that there is none.
             seen = _legal_facts(failure.notices, inquiry)
-            findings.facts += [each for each in seen if each.code in WEIGHTS]
+            findings.found("legal_notices", *(each for each in seen if each.code in WEIGHTS))
         else:
-            findings.facts += _legal_facts(notices, inquiry)
+            findings.read("legal_notices", "bodacc", inquiry.today, _legal_facts(notices, inquiry))
     for notes in inquiry.documents.notes:
-        quoted = [fact("adverse_note", notes.name, notes.date, quote=q) for q in notes.adverse]
-        findings.facts += quoted or [fact("notes_read", notes.name, notes.date)]
+        cited = (notes.name, notes.date)
+        quoted = [fact("adverse_note", *cited, quote=quote) for quote in notes.adverse]
+        findings.read("notes", *cited, quoted or [fact("notes_read", *cited)])
         findings.background.append(notes.excerpt)
     return findings
 
@@ -54,7 +58,7 @@ def _legal_facts(notices: list[Notice], inquiry: Inquiry) -> Iterator[Fact]:
     siren = inquiry.supplier.siren
     own = [notice for notice in notices if notice.is_about(siren)]
     yield fact("notices", "bodacc", inquiry.today, count=len(notices))
-    yield _insolvency(own, inquiry)
+    yield from _insolvency(own, inquiry)
     ending = _ending(own)
     if ending:
         yield ending
@@ -76,19 +80,54 @@ def _nature(notice: Notice) -> str:
     return str(notice.judgment.get("nature") or notice.judgment.get("famille") or "?")[:300]
 
 
-def _insolvency(notices: list[Notice], inquiry: Inquiry) -> Fact:
+def _insolvency(notices: list[Notice], inquiry: Inquiry) -> Iterator[Fact]:
+    """Where the judgments leave the company, and any later one that puts that in doubt."""
     judgments = [notice for notice in notices if notice.family in _COURT_FAMILIES]
     if not judgments:
-        return fact("no_insolvency", "bodacc", inquiry.today)
+        yield fact("no_insolvency", "bodacc", inquiry.today)
+        return
     judgments.sort(key=lambda n: read_day(n.judgment.get("date")) or n.published_on)
-    for notice in reversed(judgments):
-        nature = fold(_nature(notice))
-        if stage := next((s for pattern, s in _STAGES if re.search(pattern, nature)), None):
-            age = inquiry.months_since(notice.published_on)
-            if stage == "recovery_plan" and age > _LONGEST_PLAN_MONTHS:
-                stage = "past_insolvency"
-            return _cite(stage, notice, nature=_nature(notice))
-    return _cite("insolvency", judgments[-1], nature=_nature(judgments[-1]))
+    standing: list[tuple[str, Notice]] = []
+    later: list[Fact] = []
+    for notice in judgments:
+        stage = _stage(notice)
+        if stage == "overturned" and standing and standing[-1][0] == "personal":
+            standing.pop()  # the appeal may be the manager's own
+            later.append(_doubt("appeal_unclear", notice))
+        elif stage == "overturned" and standing and standing[-1][0] == "overturned":
+            later.append(_doubt("appeal_unclear", notice))
+        elif stage == "overturned":
+            fallen = _nature(standing.pop()[1]) if standing else "?"
+            later = [_doubt("appeal", notice, fallen=fallen)]
+            # A court of appeal that sets a liquidation aside often opens a receivership.
+            detail = fold(str(notice.judgment.get("complementJugement", "")))
+            if re.search(r"\bouv\w+ (?:\w+\W){0,4}redressement", detail):
+                standing.append(("receivership", notice))
+            elif not any(stage in _ONGOING for stage, _ in standing[-1:]):
+                standing.append(("overturned", notice))
+        elif stage == "unknown":
+            later.append(_doubt("other_judgment", notice))
+        elif stage:
+            standing.append((stage, notice))
+            later = later if stage == "personal" else []
+    decisive = (each for each in reversed(standing) if each[0] != "personal")
+    stage, notice = next(decisive, ("insolvency", judgments[-1]))
+    if (
+        stage == "recovery_plan"
+        and inquiry.months_since(notice.published_on) > _LONGEST_PLAN_MONTHS
+    ):
+        stage = "past_insolvency"
+    yield _cite(stage, notice, nature=_nature(notice))
+    yield from later[:1] + later[1:][-2:]
+
+
+def _stage(notice: Notice) -> str | None:
+    nature = fold(_nature(notice))
+    return next((stage for pattern, stage in _STAGES if re.search(pattern, nature)), "unknown")
+
+
+def _doubt(code: str, notice: Notice, **values: str) -> Fact:
+    return _cite(code, notice, nature=_nature(notice), **values).model_copy(update={"warns": True})
 
 
 def _ending(notices: list[Notice]) -> Fact | None:

@@ -18,7 +18,8 @@ RETRY_SECONDS = 5.0
 MAX_ANSWER_BYTES = 10_000_000
 _FIRST_DELAY = 0.25
 _LONGEST_PAUSE = 3600.0
-_HEADERS = {"User-Agent": "filrouge (supplier due diligence)", "Accept": "application/json"}
+USER_AGENT = "filrouge (supplier due diligence)"
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "application/json"}
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -43,7 +44,7 @@ def base_url(url: str) -> str:
 
 
 @functools.cache
-def _tls() -> ssl.SSLContext:
+def certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()  # slow: it reads every root certificate
 
 
@@ -66,7 +67,7 @@ class Endpoint:
 
     async def get(self, shape: type[Answer], **params: str | int) -> Answer:
         """Retry failures for `RETRY_SECONDS`, and obey `Retry-After`. Raises `SourceDown`."""
-        tls = await asyncio.to_thread(_tls)
+        tls = await asyncio.to_thread(certificates)
         async with httpx.AsyncClient(
             headers=_HEADERS,
             verify=tls,

@@ -1,6 +1,7 @@
 """The state's open company search API ("API Recherche d'entreprises")."""
 
 import contextlib
+import re
 from datetime import date
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ REGISTRY_URL = "https://recherche-entreprises.api.gouv.fr"
 # The service allows 7. The margin absorbs requests that the network bunches together.
 _PER_SECOND = 5
 _PAGE_SIZE = 25
+_WITHHELD = re.compile(r"\bnon[- _]diffusible\b|\[ND\]", re.IGNORECASE)
 
 
 def read_day(value: object) -> date | None:
@@ -26,14 +28,20 @@ Day = Annotated[date | None, BeforeValidator(read_day)]
 _Euros = Annotated[float, Field(gt=-1e15, lt=1e15)]
 
 
+def _is_withheld(value: object) -> bool:
+    if isinstance(value, list):
+        return any(isinstance(each, str) and _is_withheld(each) for each in value)
+    return isinstance(value, str) and bool(_WITHHELD.search(value))
+
+
 class Record(BaseModel):
-    """Part of an answer. The services send null for whatever they lack."""
+    """Part of an answer. What is missing comes as null, and what is withheld as a placeholder."""
 
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
+            return {k: v for k, v in data.items() if v is not None and not _is_withheld(v)}
         return data
 
 
@@ -43,6 +51,7 @@ class Establishment(Record):
     state: str = Field("", alias="etat_administratif")
     closed_on: Day = Field(None, alias="date_fermeture")
     trade_name: Line = Field("", alias="nom_commercial")
+    signs: list[Line] = Field([], alias="liste_enseignes")
 
 
 class Officer(Record):
@@ -76,6 +85,12 @@ class Company(Record):
     establishments: list[Establishment] = Field([], alias="matching_etablissements")
     officers: list[Officer] = Field([], alias="dirigeants")
     finances: dict[int, Accounts | None] = {}
+    diffusion: str = Field("", alias="statut_diffusion")
+
+    @property
+    def withheld(self) -> bool:
+        """Whether it has asked that names and addresses be kept from the public."""
+        return self.diffusion in ("P", "N")
 
     @property
     def name(self) -> str:

@@ -9,11 +9,12 @@ from google.adk.workflow import FunctionNode
 
 from filrouge import InvalidInput, Key
 from filrouge.apps.diligence import keys
-from filrouge.apps.diligence.archive import RESUME_SECONDS, Archive, filed_under
+from filrouge.apps.diligence.archive import RESUME_SECONDS, Archive, digest_of, filed_under
+from filrouge.apps.diligence.filing import Folder, owner_of
 from filrouge.apps.diligence.identifiers import Supplier, parse_supplier
 from filrouge.apps.diligence.keys import Candidate, Dossier, Unresolved
 from filrouge.apps.diligence.labels import LABELS
-from filrouge.apps.diligence.lists import digest_of
+from filrouge.apps.diligence.lists import KeptLists
 from filrouge.apps.diligence.names import words
 from filrouge.apps.diligence.render import escape
 from filrouge.apps.diligence.resources import Resources, speech
@@ -21,6 +22,7 @@ from filrouge.apps.diligence.sources.http import SourceDown
 from filrouge.apps.diligence.sources.registry import Matches
 from filrouge.kit.texts import Language
 
+_REFUSALS = ("HTTP 400", "HTTP 422")  # of the search itself: no outage
 _CONCLUSIONS: tuple[Key[Any], ...] = (
     *(keys.UNRESOLVED, keys.SUPPLIER, keys.ASSESSMENT, keys.REPORT, keys.ANALYSIS),
     *(keys.ROUNDS, keys.DRAFT, keys.VERDICT, keys.CRITIQUE, keys.MODEL_ERROR),
@@ -36,10 +38,14 @@ def opening(resources: Resources, researchers: Sequence[str]) -> FunctionNode:
             outcome = await _open(resources, ctx, parse_supplier(message, resources.lang(ctx)))
         except InvalidInput as error:
             outcome = Unresolved(message=str(error))
+        archive = Archive.of(ctx)
         if isinstance(outcome, Unresolved):
             keys.UNRESOLVED.set(ctx, outcome)
+            await archive.note_problem(ctx.session.id, outcome.in_one_line())
             ctx.route = "unresolved"
             return
+        await archive.note_problem(ctx.session.id, "")
+        outcome = await _with_documents(resources, ctx, outcome)
         stale = list(_CONCLUSIONS)
         if outcome != keys.DOSSIER.get(ctx):
             stale += [key(name) for name in researchers for key in (keys.data_key, keys.notes_key)]
@@ -48,7 +54,7 @@ def opening(resources: Resources, researchers: Sequence[str]) -> FunctionNode:
                 key.delete(ctx)
         keys.DOSSIER.set(ctx, outcome)
         demo = keys.DEMO.get(ctx)
-        await Archive.of(ctx).open(
+        await archive.open(
             ctx.session.id,
             filed_under(outcome.asked, demo),
             filed_under(outcome.subject, demo),
@@ -79,30 +85,64 @@ def candidate_lines(unresolved: Unresolved, lang: Language) -> list[str]:
 
 
 async def _open(resources: Resources, ctx: Context, asked: Supplier) -> Dossier | Unresolved:
-    lang = resources.lang(ctx)
-    given = (keys.DEMO.get(ctx), keys.DOCUMENTS.get(ctx), keys.SANCTIONS.get(ctx))
-    inputs = digest_of(asked.key, lang, resources.lists.digest, resources.live_sources.urls, *given)
-    now = time.time()
-    earlier = keys.DOSSIER.get(ctx)
-    if earlier and earlier.number:
-        if asked.key != earlier.asked and asked.siren != earlier.supplier.siren:
-            # Its files and its history are about another supplier.
-            return Unresolved(message=LABELS(lang, "other_supplier", siren=earlier.supplier.siren))
-        recent = now - earlier.opened_at < RESUME_SECONDS
-        if recent and earlier.inputs == inputs and keys.REPORT.get(ctx) is None:
-            return earlier
+    """A dossier's subject never changes: a name that was found once is not searched for again."""
+    lang, demo, earlier = resources.lang(ctx), keys.DEMO.get(ctx), keys.DOSSIER.get(ctx)
     dossier = Dossier(
-        asked=asked.key, number=asked.number, name=asked.name, opened_at=now, inputs=inputs
+        asked=asked.key, number=asked.number, name=asked.name, opened_at=time.time(), demo=demo
     )
-    if asked.name:
-        try:
-            matches = await resources.sources(ctx).registry.search(asked.name)
-        except SourceDown as failure:
-            dossier.search_failure = failure.reason
-        else:
-            if doubt := _doubt(asked.name, matches, lang):
-                return doubt
-            dossier.number, dossier.name = matches.results[0].siren, matches.results[0].name
+    if earlier:
+        if not _is_same(earlier, asked, keys.UNRESOLVED.get(ctx)) or earlier.demo == (not demo):
+            name = f"SIREN {earlier.supplier.siren}" if earlier.number else earlier.name
+            return Unresolved(message=LABELS(lang, "other_supplier", name=name))
+        known = keys.SUPPLIER.get(ctx)
+        dossier.asked, dossier.number = earlier.asked, asked.number or earlier.number
+        named = known and not known.name.isdigit() and earlier.number
+        dossier.name = known.name if known and named else earlier.name
+    if dossier.number:
+        return dossier
+    try:
+        matches = await resources.sources(ctx).registry.search(dossier.name)
+    except SourceDown as failure:
+        if failure.reason in _REFUSALS:
+            return Unresolved(message=LABELS(lang, "unsearchable", name=dossier.name))
+        dossier.number = await Archive.of(ctx).subject_of(filed_under(dossier.asked, demo))
+        dossier.search_failure = "" if dossier.number else failure.reason
+    else:
+        if doubt := _doubt(dossier.name, matches, lang):
+            return doubt
+        dossier.number, dossier.name = matches.results[0].siren, matches.results[0].name
+    return dossier
+
+
+def _is_same(earlier: Dossier, asked: Supplier, doubt: Unresolved | None) -> bool:
+    if asked.key in (earlier.asked, earlier.name.casefold()):
+        return True
+    if earlier.number:
+        return asked.siren == earlier.supplier.siren
+    # Its name was searched for again, and this is one of the companies that bear it.
+    return doubt is not None and any(each.siren == asked.siren for each in doubt.candidates)
+
+
+async def _with_documents(resources: Resources, ctx: Context, dossier: Dossier) -> Dossier:
+    """Give the run its supplier's documents. Returns the interrupted dossier, if it can go on."""
+    archive, demo = Archive.of(ctx), keys.DEMO.get(ctx)
+    folder = Folder(archive, owner_of(dossier, ctx.session.id, demo))
+    unfiled = Folder(archive, owner_of(None, ctx.session.id, demo))
+    for document in await unfiled.documents():
+        await unfiled.move(document, folder.owner)
+    await folder.take_in(ctx.state.to_dict())
+    held = await folder.as_state()
+    for key in (keys.DOCUMENTS, keys.SANCTIONS, keys.FILED):
+        if ctx.state.get(key.name) != held[key.name]:
+            ctx.state[key.name] = held[key.name]
+    kept = [each.digest for each in await KeptLists(ctx, archive.app_name).all()]
+    given = (resources.lang(ctx), resources.lists.digest, resources.live_sources.urls, demo)
+    dossier.inputs = digest_of(dossier.number, *given, kept, held[keys.FILED.name])
+    earlier = keys.DOSSIER.get(ctx)
+    if earlier and earlier.number and earlier.inputs == dossier.inputs:
+        recent = dossier.opened_at - earlier.opened_at < RESUME_SECONDS
+        if recent and keys.REPORT.get(ctx) is None:
+            return earlier
     return dossier
 
 

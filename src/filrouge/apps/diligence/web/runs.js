@@ -6,6 +6,7 @@ import { icon } from "../../lib/icons.js";
 import { t, toneOf } from "./texts.js";
 
 const WRITING = ["analyst", "writer", "reviewer"];
+const UNSEEN = ["scorer", "publish", "summary"];
 const SYMBOLS = { clear: "check", done: "check", flagged: "alert" };
 
 export function runsOf(events) {
@@ -18,13 +19,15 @@ export function runsOf(events) {
     const { step, status } = event.customMetadata?.diligence ?? {};
     // The writing steps say only that they start: each ends when the next begins.
     for (const name of step ? WRITING : []) if (run.steps.has(name)) run.steps.set(name, "done");
-    if (step && step !== "scorer" && step !== "publish") run.steps.set(step, status);
+    if (step && !UNSEEN.includes(step)) run.steps.set(step, status);
     if (endingOf(event)) [run.ending] = stepsOf([event]);
     run.report = event.actions?.stateDelta?.report ?? run.report;
     run.unresolved = event.actions?.stateDelta?.unresolved ?? run.unresolved;
   }
   return runs;
 }
+
+export const isWriting = (steps) => WRITING.some((name) => steps.get(name) === "running");
 
 export function researchers(steps, live) {
   const items = [...steps].map(([name, told]) => {

@@ -1,8 +1,6 @@
 import {
   button,
   download,
-  field,
-  filePicker,
   form,
   h,
   introduction,
@@ -15,37 +13,29 @@ import {
 } from "../../kit.js";
 import { icon } from "../../lib/icons.js";
 import { lang } from "../../lib/language.js";
-import { badge, options } from "../../lib/widgets.js";
+import { badge } from "../../lib/widgets.js";
 import { plainEntry } from "../../shell/entries.js";
 import { linkToNew } from "../../shell/routes.js";
-import { uploadList } from "../../views/uploads.js";
+import { documentsPanel } from "./documents.js";
+import { listsPanel } from "./lists.js";
+import { openPortfolio } from "./portfolio.js";
 import { reportCard } from "./report.js";
-import { researchers, runsOf } from "./runs.js";
+import { isWriting, researchers, runsOf } from "./runs.js";
 import { t } from "./texts.js";
 
-const KINDS = ["balance_sheet", "checklist", "notes", "sanctions"];
-
-function documentsPanel(uploads) {
-  const kind = h("select", options(KINDS.map((name) => [name, t(name)])));
-  return h(
-    "section",
-    { "aria-label": t("documents") },
-    h("h2", t("documents")),
-    h("p.hint", t("documentsLead")),
-    field(t("kind"), kind),
-    filePicker(t("choose"), t("drop"), (file) => uploads.add(file, { kind: kind.value })),
-    uploads.node,
-  );
-}
-
 export function diligenceView(conversation, reveal) {
-  const uploads = uploadList(conversation, { nameOfKind: t });
+  const [documents, lists] = [documentsPanel(conversation), listsPanel(conversation)];
   const [demos, controls] = [h("div.stack"), h("div")];
   const isDemo = () => conversation.state.demo === true;
   // A conversation is the dossier of one supplier.
-  const isTaken = () => Boolean(conversation.state.dossier?.number);
+  const isTaken = () => Boolean(conversation.state.dossier);
   const vet = async (supplier, demo) =>
-    !conversation.busy && (await conversation.send(supplier, { demo })) && reveal();
+    !conversation.busy &&
+    (await conversation.send(supplier, { demo, summarise: true })) &&
+    reveal();
+  const portfolio = () => button("", () => openPortfolio(conversation), t("portfolio"));
+
+  const following = h("div.actions", portfolio(), h("small.hint", t("portfolioHint")));
 
   function showDemos(suppliers) {
     const tile = ({ name, story }) =>
@@ -100,10 +90,10 @@ export function diligenceView(conversation, reveal) {
           },
           report && {
             key: `${id} report`,
-            version: savable,
+            version: [savable, live, report.summary],
             captioned: true,
             spoken: savable && `${t(report.risk.band)}. ${t("score", report.risk)}`,
-            draw: () => reportCard(report, savable && save),
+            draw: () => reportCard(report, savable && save, live && isWriting(steps)),
           },
           ending && plainEntry(ending),
         ];
@@ -112,12 +102,10 @@ export function diligenceView(conversation, reveal) {
   }
 
   const showControls = whenChanged((taken) => {
-    // The same words as before, so that an interrupted run is resumed.
-    const again = () =>
-      vet(
-        runsOf(conversation.events).at(-1).asked?.text ?? conversation.state.dossier.number,
-        isDemo(),
-      );
+    const again = () => {
+      const { number, name } = conversation.state.dossier;
+      return vet(number || name, isDemo());
+    };
     const another = h(
       "a.button.primary",
       { href: linkToNew("diligence") },
@@ -133,23 +121,29 @@ export function diligenceView(conversation, reveal) {
       input,
       h("button.primary", t("vet")),
     );
-    redraw(controls, taken ? h("div.actions", another, button("", again, t("again"))) : asking);
+    const actions = h("div.actions", another, button("", again, t("again")), portfolio());
+    redraw(controls, taken ? actions : asking);
   });
+  // A supplier brings its documents to each of its dossiers.
+  const showDocuments = whenChanged(() => documents.load());
 
   return {
     intro: () => ({
       version: isTaken(),
-      draw: () => introduction(t("title"), t("lead"), !isTaken() && demos),
+      draw: () => introduction(t("title"), t("lead"), !isTaken() && [following, demos]),
     }),
     entries,
     chats: false,
     modes: [{ label: t("supplier"), node: controls }],
-    panel: documentsPanel(uploads),
+    panel: h("div.stack.dossier-panel", documents.node, lists.node),
     panelName: t("documents"),
     start() {
-      uploads.load();
+      lists.load();
       if (!isTaken()) request("apps/diligence/demo-suppliers").then(showDemos, showProblem);
     },
-    update: () => showControls(isTaken()),
+    update() {
+      showControls(isTaken());
+      showDocuments(conversation.state.dossier?.opened_at);
+    },
   };
 }
