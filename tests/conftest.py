@@ -87,3 +87,9 @@ def samples():
     if not folder:
         pytest.skip("set FILROUGE_SAMPLES to the folder of real sample files")
     return Path(folder)
+
+
+def pytest_collection_finish():
+    """The collector would walk ADK's million objects again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
