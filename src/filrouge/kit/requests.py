@@ -16,7 +16,7 @@ _HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
 _IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")
 
 
-def steady(request: LlmRequest, temperature: float = 0.0) -> None:
+def steady(request: LlmRequest, temperature: float | None = 0.0) -> None:
     """Keep a small model from straying, as it does at its default temperature.
 
     The large hosted models want theirs left alone. ADK's line on the agent's name goes too: it

@@ -29,7 +29,8 @@ _ARTICLES = {
     for article in articles.split()
 }
 _PART_OF_NAME = re.compile(
-    r"(El|Los|Las|Des|Du|Il|Lo) [A-ZÀ-Ý]|(?i:(a|la) (priori|posteriori|m[ai][jn](o|eu)r|flat|sharp)$)"
+    r"(El|Los|Las|Des|Du|Il|Lo) [A-ZÀ-Ý]"
+    r"|(?i:(a|la) (priori|posteriori|m[ai][jn](o|eu)r|flat|sharp)$)"
 )
 _PRONOUNS = "he she it him her his they il elle ils elles on er sie es él ella mon ma son sa ton ta"
 _LITTLE_WORDS = {*_ARTICLES, *_PRONOUNS.split()} - {"a"}
@@ -55,7 +56,8 @@ _REPLACED = {
 }
 _ENDINGS = f"{_ADDED}|{'|'.join(_REPLACED)}|(?<=u.)x"
 _ENDING = re.compile(
-    rf"(?<=[^\W\d_]{{2}})(?:\(-?({_ENDINGS}|[a-zà-ÿ]{{2,4}})\)|(?:[·•]|/-?|, -| \(-)({_ENDINGS})\b\)?"
+    rf"(?<=[^\W\d_]{{2}})(?:\(-?({_ENDINGS}|[a-zà-ÿ]{{2,4}})\)"
+    rf"|(?:[·•]|/-?|, -| \(-)({_ENDINGS})\b\)?"
     r"|\.(e|ne|le|es|s)\b)"
 )
 _PREFIX = re.compile(r"(?<!\S)\(([^\W\d_]{1,6}[-']?)\)(?=[^\W\d_]{2})")

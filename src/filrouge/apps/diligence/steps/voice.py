@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
@@ -19,12 +18,11 @@ from filrouge.apps.diligence import keys, prompts
 from filrouge.apps.diligence.facts import one_line
 from filrouge.apps.diligence.labels import label
 from filrouge.apps.diligence.report import Report
+from filrouge.kit.requests import steady
 from filrouge.models import model_failures, retry_within
 
 logger = logging.getLogger(__name__)
 
-# A small model strays at its default temperature. The large hosted ones want theirs left alone.
-_HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
 _TEMPERATURE = 0.1
 
 Brief = Callable[[Context, Report], str | None]
@@ -68,8 +66,7 @@ def voice(name: str, role: str, model: BaseLlm, output: Key[str], brief: Brief) 
         part = types.Part(text=brief(callback_context, report))
         llm_request.config.system_instruction = prompts.ROLES(report.lang, role)
         llm_request.contents = [types.Content(role="user", parts=[part])]
-        if not _HOSTED.search(llm_request.model or ""):
-            llm_request.config.temperature = _TEMPERATURE
+        steady(llm_request, _TEMPERATURE)
 
     return Voice(
         name=name,

@@ -19,6 +19,7 @@ from filrouge.apps.shop.assistant.situation import Situation
 from filrouge.apps.shop.assistant.wishes import CART_CHANGES, Wish, is_counted, naming
 from filrouge.apps.shop.language import plain
 from filrouge.apps.shop.rules import Refusal, whole_quantity
+from filrouge.kit.requests import steady
 from filrouge.kit.texts import Texts
 
 PROMPTS = Texts(
@@ -82,10 +83,7 @@ _UNOFFERED = {
 _KINDS = {name: kind for name, (kind, _) in TOOLS.items()} | _UNOFFERED
 _NEED_A_CART = ("set", "remove", "cart", "order")
 _NEED_AN_ORDER = ("follow", "cancel")
-_TEMPERATURE = 0.1  # a small model strays at its default; the hosted ones want theirs left alone
-_HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
-# ADK adds this in English, which turns a small model from French and from its task.
-_IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")
+_TEMPERATURE = 0.1
 _BUTTON = "[filrouge] "
 
 
@@ -98,11 +96,10 @@ def useful(now: Situation, *, has_orders: bool) -> list[str]:
 def shape(request: LlmRequest, now: Situation, kinds: Sequence[str], *, facts: str = "") -> None:
     """Leave the conversation's words, and the tools of these kinds; with `facts`, none."""
     config = request.config
-    system = _IDENTITY.sub("", str(config.system_instruction or ""))
+    steady(request, _TEMPERATURE)
+    system = str(config.system_instruction or "")
     ours = PROMPTS(now.lang, "comment" if facts else "system")
     config.system_instruction = system.replace(PROMPTS("en", "system"), ours)
-    if config.temperature is None and not _HOSTED.search(request.model or ""):
-        config.temperature = _TEMPERATURE
     added_by_others = [
         declaration
         for tool in config.tools or ()

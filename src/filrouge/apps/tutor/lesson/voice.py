@@ -19,6 +19,7 @@ from filrouge.apps.tutor.lesson import vetting
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
 from filrouge.apps.tutor.lesson.record import recap_of, text_of
 from filrouge.errors import BudgetExceeded, FilrougeError, InvalidInput, ModelUnavailable
+from filrouge.kit.requests import offer_only, steady
 from filrouge.kit.texts import Language
 from filrouge.models import model_failures, retry_within, seconds_left
 
@@ -28,13 +29,9 @@ UNASKED_SECONDS = 6.0
 # Of what is left of a turn's timeout. The rest is for the lesson to go on without the model.
 _SHARE_OF_TURN = 0.6
 _MOST_ROUNDS_OF_TOOLS = 3
-# At its default temperature a small model strays. The large hosted ones want theirs left alone.
 _TEMPERATURE = 0.1
-_HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
 _READ_ONLY = ("show_progress", "list_themes")
 _BUTTON = re.compile(r"\[filrouge\] ")
-# ADK adds this in English, which turns a small model from French and from its task.
-_IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")
 _logger = logging.getLogger(__name__)
 
 
@@ -146,13 +143,9 @@ def _speaker(agent: LlmAgent, speech: Speech) -> LlmAgent:
     """The agent, set up for this one speech."""
 
     def shape(callback_context: Context, llm_request: LlmRequest) -> None:
-        config = llm_request.config
-        if isinstance(config.system_instruction, str):
-            config.system_instruction = _IDENTITY.sub("", config.system_instruction)
-        _offer(llm_request, speech.offered)
+        steady(llm_request, _TEMPERATURE if speech.steady else None)
+        offer_only(llm_request, speech.offered)
         _rewrite(llm_request, callback_context, speech)
-        if speech.steady and not _HOSTED.search(llm_request.model or ""):
-            config.temperature = _TEMPERATURE
 
     def limit(tool: BaseTool, args: dict[str, Any], tool_context: Context) -> dict[str, str] | None:
         if tool.name in (*_READ_ONLY, *speech.allowed):
@@ -167,18 +160,6 @@ def _speaker(agent: LlmAgent, speech: Speech) -> LlmAgent:
             "before_tool_callback": [limit, *agent.canonical_before_tool_callbacks],
         }
     )
-
-
-def _offer(request: LlmRequest, names: tuple[str, ...]) -> None:
-    """A small model calls whatever it is shown, so it is shown few tools."""
-    declarations = [
-        declaration
-        for tool in request.config.tools or ()
-        if isinstance(tool, types.Tool)
-        for declaration in tool.function_declarations or ()
-        if declaration.name in names
-    ]
-    request.config.tools = [types.Tool(function_declarations=declarations)] if names else None
 
 
 def _rewrite(request: LlmRequest, context: Context, speech: Speech) -> None:
