@@ -1,4 +1,4 @@
-"""One user's visit to the four applications, which leaves a row in each of their tables."""
+"""One user's visit to the four applications, which leaves rows in their tables."""
 
 from filrouge.apps.diligence.archive import Archive
 

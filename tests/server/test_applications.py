@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from filrouge.apps.tutor import bank
+from filrouge.apps.tutor import saving
 from filrouge.apps.tutor.questions import Answer, Question
 from tests.server.serving import refusal
 
@@ -47,7 +47,7 @@ async def test_no_route_shows_an_answer_before_it_is_given(serve):
     question = Question(
         kind="short", prompt="Guess.", answers=answers, explanation="SECRET", notion="SECRET"
     )
-    await bank.add_file(site.store, Path("riddles.gift"), [question])
+    await saving.add_file(site.store, Path("riddles.gift"), [question])
     talk = await (await site.client("alice")).start("tutor")
     asked = await talk.post("/tools/next_question", {"theme": "riddles"})
     assert "Guess." in asked.text

@@ -99,7 +99,7 @@ async def test_staff_answer_from_another_server_and_change_the_catalogue(tabs, t
         ada, sam = people
 
         async def imports(price):
-            await sam.button("Catalogue").tap()
+            await sam.button("Catalogue", exact=True).tap()
             await sam.upload(
                 "a.csv", "nom;prix\n" + "".join(f"Mug {n};{price}\n" for n in range(12))
             )

@@ -69,7 +69,9 @@ def _plain_dialogue(events: list[Event], agent_name: str) -> list[types.Content]
             or actions.compaction
         ):
             return None
-        calls, answers, is_visible = [], [], False
+        calls: list[str] = []
+        answers: list[str] = []
+        is_visible = False
         for part in content.parts:
             call, answer = part.function_call, part.function_response
             if either := call or answer:

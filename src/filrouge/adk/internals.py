@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
-from google.adk.agents import BaseAgent, Context
+from google.adk.agents import BaseAgent, Context, LlmAgent
 from google.adk.agents.invocation_context import InvocationContext
 from google.adk.agents.readonly_context import ReadonlyContext
 from google.adk.errors import StaleSessionError
@@ -50,6 +50,11 @@ def invocation_of(context: ReadonlyContext) -> InvocationContext:
 
 def nodes_in(root: BaseNode) -> Iterator[BaseNode]:
     return _walk_static_nodes(root)
+
+
+def is_led_by_its_model(node: BaseNode) -> bool:
+    """An `LlmAgent` with a turn of its own making may answer without its model."""
+    return isinstance(node, LlmAgent) and type(node)._run_async_impl is LlmAgent._run_async_impl
 
 
 def is_node_confirmation(call_id: str, node_path: str) -> bool:

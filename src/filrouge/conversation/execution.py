@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from google.adk.agents import BaseAgent, LlmAgent
+from google.adk.agents import BaseAgent
 from google.adk.errors import StaleSessionError
 from google.adk.errors.session_not_found_error import SessionNotFoundError
 from google.adk.events import Event
 
-from filrouge.adk.internals import nodes_in
+from filrouge.adk.internals import is_led_by_its_model, nodes_in
 from filrouge.context.builder import ContextBuilder, looks_at_requests
 from filrouge.context.window import load_window
 from filrouge.conversation.arguments import check_timeout
@@ -74,7 +74,7 @@ class Execution:
     async def _held_then_recorded(self) -> AsyncIterator[ConversationLog]:
         """Wait for the conversation. However the turn ends, record it and let the next one in."""
         log = await self.settings.hold()
-        self._run, self._meter = Run(log), Meter(log, self.settings.budget)
+        self._run, self._meter = Run(log, self.settings.root), Meter(log, self.settings.budget)
         watcher = asyncio.ensure_future(log.watch_for_stop(self._request_stop))
         try:
             yield log
@@ -92,7 +92,7 @@ class Execution:
 
     async def _begin(self, log: ConversationLog) -> None:
         settings = self.settings
-        has_model = (isinstance(node, LlmAgent) for node in nodes_in(settings.root))
+        has_model = map(is_led_by_its_model, nodes_in(settings.root))
         if settings.budget and self.input.needs_model and any(has_model) and not holder_of(log):
             await self._meter.check()
         await self.input.prepare(settings, log, self.id)

@@ -60,7 +60,8 @@ class VectorSet:
         self.size = 2 * sum(len(each.rows) for each in matrices) + 500 * len(self.chunks) + 2_000
 
     def changed(self, kept: set[int], new: dict[int, Chunk]) -> "VectorSet":
-        whole, loose = [], {}
+        whole = []
+        loose: dict[int, Chunk] = {}
         for matrix in self._matrices:
             if len(matrix.ids) >= _ROWS_A_MATRIX and matrix.chunks.keys() <= kept:
                 whole.append(matrix)

@@ -57,7 +57,7 @@ class StateGuard(BasePlugin):
         if adk.let_our_errors_through(invocation.plugin_manager).plugins[0] is not self:
             raise ConfigurationError("StateGuard must be the first plugin.")
         if log := ConversationLog.of(service, session):
-            run = run_of(session) or Run(log)
+            run = run_of(session) or Run(log, invocation.agent)
             run.tool_threads = self.tool_threads
             return run
         # AgentTool runs its agent on a private session in memory.
@@ -184,7 +184,7 @@ class StateGuard(BasePlugin):
                 recovery.put_results_back(run.log, event)
             return
         await _end_tool_node(run, event)
-        approvals.note_shown_states(run.log, event, run.coverage, invocation_context.agent)
+        approvals.note_shown_states(run.log, event, run.coverage, run.root)
         if not event.error_code:
             _refuse_dropped_helper(run)
         if missed := run.state.missed_by_adk(run.log.keys):

@@ -50,8 +50,9 @@ class OpenTransaction(Protocol):
 class Run:
     """One run of an agent on a stored conversation, whose state it guards."""
 
-    def __init__(self, log: ConversationLog) -> None:
+    def __init__(self, log: ConversationLog, root: object = None) -> None:
         self.log, self.session = log, log.session
+        self.root = root  # ADK's invocation names the root only if it is an agent
         self.state = self.session.state = GuardedState.over(self.session.state, self)
         self.stopped = False
         self.conflicts: list[Conflict] = []

@@ -101,7 +101,7 @@ def _next_forms(text: str) -> Iterator[str]:
         yield from (text[: found.start()] + part + text[found.end() :] for part in ("", found[1]))
     elif re.search(r"[+*=<>^]", text):  # a formula has one form
         return
-    elif found := _REMARK.search(text):
+    elif (found := _REMARK.search(text)) and found[0] != text:  # (1, 2) is no remark
         before, after = text[: found.start()], text[found.end() :]
         yield before.rstrip() + after
         yield before + found[found.lastindex or 0] + after

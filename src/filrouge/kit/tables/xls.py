@@ -23,7 +23,7 @@ def xls_sheets(data: bytes, allowance: Allowance) -> list[Sheet]:
             on_demand=True,
             ragged_rows=True,
         )
-    except xlrd.XLRDError as error:
+    except xlrd.biffh.XLRDError as error:
         if "encrypted" not in str(error) and "find workbook" not in str(error):
             raise
         raise Unreadable(
@@ -37,16 +37,17 @@ def xls_sheets(data: bytes, allowance: Allowance) -> list[Sheet]:
         # One at a time: a cell in the last column makes xlrd pad its whole row.
         sheet = book.sheet_by_index(index)
         allowance.spend(sum(map(sheet.row_len, range(sheet.nrows))))
-        sheets.append(Sheet(sheet.name, not sheet.visibility, partial(_records, sheet, allowance)))
+        records = partial(_records, book, sheet, allowance)
+        sheets.append(Sheet(sheet.name, not sheet.visibility, records))
     return sheets
 
 
-def _records(sheet: xlrd.sheet.Sheet, allowance: Allowance) -> Iterator[Record]:
+def _records(book: xlrd.Book, sheet: xlrd.sheet.Sheet, allowance: Allowance) -> Iterator[Record]:
     for index in range(sheet.nrows):
         row = sheet.row(index)
         # Before any is copied: each cell may point to the same long text.
         allowance.spend(sum(len(cell.value) for cell in row if isinstance(cell.value, str)))
-        yield Record(index + 1, [_text(cell, sheet.book) for cell in row])
+        yield Record(index + 1, [_text(cell, book) for cell in row])
 
 
 def _text(cell: xlrd.sheet.Cell, book: xlrd.Book) -> str:

@@ -33,7 +33,7 @@ _RESUME_NUMBERING = {
 
 async def _tables_of(store: Store) -> dict[str, list[str]]:
     async with engine_of(store).db.transaction(read_only=True) as tx:
-        return {schema.name: schema.tables for schema in await stored_schemas(tx)}
+        return {schema.name: [*schema.tables] for schema in await stored_schemas(tx)}
 
 
 async def _require_empty(target: Store) -> None:

@@ -6,7 +6,7 @@ from filrouge.errors import InvalidInput
 from filrouge.events.values import check_key, decode_value, is_temp
 from filrouge.store.admin.locating import ambiguous, find_conversation
 from filrouge.store.database import Address, Database, Scope, scope_of
-from filrouge.store.queries.filters import bytewise, narrowed
+from filrouge.store.filters import bytewise, narrowed
 from filrouge.store.queries.key_history import KeyChange, key_history
 
 

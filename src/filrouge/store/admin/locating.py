@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from filrouge.errors import InvalidInput
 from filrouge.store.database import Address, Database, Scope
-from filrouge.store.queries.filters import bytewise, narrowed
+from filrouge.store.filters import bytewise, narrowed
 from filrouge.store.queries.listing import Conversation
 
 _SHOWN = 6

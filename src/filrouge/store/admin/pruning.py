@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from filrouge.store.database import Database
 from filrouge.store.deleting import delete_session
-from filrouge.store.queries.filters import narrowed
+from filrouge.store.filters import narrowed
 from filrouge.store.queries.listing import Conversation
 
 BATCH = 100  # for each transaction, so that live writers never wait long

@@ -9,7 +9,7 @@ from filrouge.events.outline import Outline
 from filrouge.events.words import MAX_INDEXED_CHARACTERS, text_of, words_of
 from filrouge.folding import fold
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
-from filrouge.store.queries.filters import narrowed
+from filrouge.store.filters import narrowed
 from filrouge.store.queries.listing import Page, bad_cursor, check_limit
 
 MAX_WORDS = 32

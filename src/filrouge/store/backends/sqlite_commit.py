@@ -136,7 +136,8 @@ def _enqueue(db: Connection, address: Address, claim: Claim, alive: IsAlive) -> 
     queue = [row for place in places for row in db.execute(query, place)]
     now = time.time()
     has_expired = any(expires < now and holder != claim.holder for _, holder, expires in queue)
-    if has_expired and sum(_evict_expired(db, place, alive, claim.holder) for place in places):
+    evictions = (_evict_expired(db, place, alive, claim.holder) for place in places)
+    if has_expired and sum(evictions) > 0:
         return _enqueue(db, address, claim, alive)
     tickets = [ticket for ticket, holder, _ in queue if holder == claim.holder]
     if len(tickets) == len(places):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from filrouge.events.outline import Outline
 from filrouge.store.database import SEQ_BITS, SEQ_MASK, Database, Row
+from filrouge.store.filters import narrowed
 from filrouge.store.memory.sources import MINE, Owner
-from filrouge.store.queries.filters import narrowed
 
 Name = tuple[str | None, str]  # a conversation's id, or None for a note; and an event's id
 

@@ -1,20 +1,21 @@
 -- The keys that are newer than the caller has seen, without the values that it has just written.
+-- Only filrouge_keys_newer has them in order, so no plan reads a whole scope by its primary key.
 CREATE OR REPLACE FUNCTION filrouge_fresh_keys(app TEXT, usr TEXT, ses TEXT, seen JSONB, written TEXT[])
-RETURNS json LANGUAGE plpgsql AS $$
+RETURNS json LANGUAGE plpgsql SET enable_sort = off AS $$
 BEGIN
     RETURN (
         SELECT json_agg(json_build_array(
             key, version, CASE WHEN key NOT IN (SELECT unnest(written)) THEN value END,
             written_by))
         FROM (
-            SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = ''
-                AND session_id = '' AND version > 0 AND version > (seen ->> 0)::bigint
+            (SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = '' AND session_id = ''
+                AND version > 0 AND version > (seen ->> 0)::bigint ORDER BY version)
             UNION ALL
-            SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr
-                AND session_id = '' AND version > 0 AND version > (seen ->> 1)::bigint
+            (SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr AND session_id = ''
+                AND version > 0 AND version > (seen ->> 1)::bigint ORDER BY version)
             UNION ALL
-            SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr
-                AND session_id = ses AND version > 0 AND version > (seen ->> 2)::bigint
+            (SELECT * FROM filrouge_keys WHERE app_name = app AND user_id = usr AND session_id = ses
+                AND version > 0 AND version > (seen ->> 2)::bigint ORDER BY version)
         ) AS fresh);
 END $$;
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from filrouge.events.values import check_key, check_name, decode_value
 from filrouge.store.database import Address, Database, Row, Scope, scope_of
+from filrouge.store.filters import bytewise, narrowed
 from filrouge.store.large_values import whole_log
-from filrouge.store.queries.filters import bytewise, narrowed
 
 
 @dataclass(frozen=True)

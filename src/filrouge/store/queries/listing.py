@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from filrouge.errors import InvalidInput
 from filrouge.store.database import Address, Database, Row
-from filrouge.store.queries.filters import narrowed
+from filrouge.store.filters import narrowed
 
 T = TypeVar("T")
 MAX_PAGE = 10_000

@@ -3,7 +3,7 @@
 from typing import Any
 
 from filrouge.store.database import Database
-from filrouge.store.queries.filters import narrowed
+from filrouge.store.filters import narrowed
 
 USAGE_COUNTS = ("calls", "prompt_tokens", "completion_tokens", "total_tokens", "estimated_tokens")
 

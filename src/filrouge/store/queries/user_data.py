@@ -10,11 +10,11 @@ from filrouge.events.values import check_name, decode_value
 from filrouge.store.database import SEQ_MASK, Address, Database, Row, Transaction, event_row_id
 from filrouge.store.deleting import delete_session
 from filrouge.store.engine import Engine
+from filrouge.store.filters import bytewise, narrowed
 from filrouge.store.in_flight import begin_erasure, note_erasure
 from filrouge.store.key_cache import start_new_epoch
 from filrouge.store.large_values import drop_from_app_keys, whole_bodies, whole_log
 from filrouge.store.memory.choices import exported_memory
-from filrouge.store.queries.filters import bytewise, narrowed
 from filrouge.store.queries.key_history import changes_in
 from filrouge.store.queries.listing import Conversation
 from filrouge.store.queries.schemas import stored_schemas
@@ -123,7 +123,7 @@ async def _disown_app_keys(tx: Transaction, owner: tuple[str, str]) -> list[str]
 async def _erase_rows(tx: Transaction, owner: tuple[str, str]) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {"deleted_rows": {}, "anonymised_rows": {}}
     for schema in await stored_schemas(tx):
-        for table, columns in reversed(schema.user_rows.items()):
+        for table, columns in reversed([*schema.user_rows.items()]):
             if columns is None:
                 kind, statement = "deleted_rows", f"DELETE FROM {table}"
             else:

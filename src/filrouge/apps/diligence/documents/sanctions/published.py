@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import DefusedXmlException, ElementTree  # type: ignore[import-untyped]
+from defusedxml import DefusedXmlException, ElementTree
 
 from filrouge.apps.diligence.documents.sanctions.entries import (
     Listed,
