@@ -8,8 +8,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 run: $(VENV)/.base
 	@$(BIN)/filrouge tutor $(ARGS)
 
+# Tests often wait for a server or a browser, so three keep two cores busy.
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal -q $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -20,7 +20,7 @@ def few_retries(monkeypatch):
     monkeypatch.setattr(backend, "RETRY_SECONDS", 0)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def place(postgres):
     # Named so that a parser that takes the user for the host stays on this machine.
     postgres.sql(f"CREATE ROLE localhost LOGIN PASSWORD '{RIGHT}'")
