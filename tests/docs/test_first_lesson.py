@@ -10,7 +10,7 @@ SCRIPT = Path(__file__).parents[2] / "examples/first_lesson.py"
 
 
 def answer_from_the_request(request):
-    last = request.contents[-1].parts[-1]
+    last = request.contents[-1].parts[0]
     if (last.text or "").startswith("Remember"):
         return call("dataset_profile", name="orchard.csv", rows=731, columns=9)
     return "It is orchard.csv." if "orchard" in str(request.contents) else "I do not know."

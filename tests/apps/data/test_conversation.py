@@ -50,8 +50,7 @@ async def test_a_dataset_is_remembered_after_a_restart_by_its_conversation_alone
     async with Store(db_url) as store:
         async with conversation(store, "first", model) as conv:
             turn = await conv.turn("What was it called, and what is its total?")
-            assert '"name": "Ventes 2024.csv"' in model.prompt(0)
-            assert '"rows": 3' in model.prompt(0)
+            assert 'Dataset "Ventes 2024.csv": 3 rows' in model.prompt(0)
             assert turn.tool_calls[0].result["rows"] == [[1234.8]]
             assert turn.response_text == "1234.8"
         async with conversation(store, "second", model) as other:
@@ -68,7 +67,7 @@ async def test_the_system_prompt_stays_the_same_when_the_state_changes(sales):
         await conv.turn("Et maintenant ?", state_delta={"lang": "fr"})
     before, after = (request.config.system_instruction for request in model.requests)
     assert before == after
-    assert '"table": "ventes_2024"' in model.prompt() and "Answer in French" in model.prompt()
+    assert "TABLE ventes_2024" in model.prompt() and "en français" in model.prompt()
 
 
 async def test_show_tables_lists_the_files_that_are_still_there(conv, sales):
@@ -100,13 +99,13 @@ async def test_a_file_that_has_changed_or_gone_is_noticed(sales, cache):
         sales.write_text(SALES.replace("1234", "4321"), encoding="utf-8")
         os.utime(sales, ns=(before.st_atime_ns, before.st_mtime_ns))
         await conv.turn("Still there?")
-        assert '"file": "changed"' in model.prompt()
+        assert 'file is "changed"' in model.prompt()
         answer = await result(conv, "query", sql="SELECT max(amount) FROM ventes_2024")
         assert answer["rows"] == [[4321.5]] and "has changed" in answer["notices"][0]
 
         sales.unlink()
         await conv.turn("And now?")
-        assert '"file": "gone"' in model.prompt()
+        assert 'file is "gone"' in model.prompt()
         assert "It had 3 rows" in (await result(conv, "dataset_profile"))["error"]
         assert not list(cache.rglob("*.parquet"))
 

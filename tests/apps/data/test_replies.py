@@ -7,6 +7,7 @@ from google.genai import types
 from benchmarks.eval.__main__ import select
 from benchmarks.eval.harness import play
 from filrouge import ConversationRunner, ModelUnavailable
+from filrouge.apps.data import open_file
 from filrouge.apps.data.agent import build_app
 from filrouge.testing import ScriptedModel, call
 
@@ -31,6 +32,70 @@ async def test_a_result_is_shown_as_text_and_a_failure_as_a_failure():
             "```\nlabel      year  mean\n'''[x](y)  2022  2,395,061.685\n```"
         )
         assert "▸ The last step failed: `The kinds" in (await conv.turn("Pie!")).response_text
+
+
+async def asked(tmp_path, question, model):
+    path = tmp_path / "ventes.csv"
+    path.write_text("Région,Quantité,Montant HT,Note\nNord,1,10,Quantite\nNord,2,20,\nSud,4,5,\n")
+    async with ConversationRunner(build_app(model)) as conv:
+        await open_file(conv, path)
+        return await conv.turn(question)
+
+
+async def test_the_datasets_come_before_the_question_and_a_result_comes_last(tmp_path):
+    model = ScriptedModel(call("query", sql="FROM ventes"), "Three.")
+    await asked(tmp_path, "How many?", model)
+    datasets, question, _, result = model.requests[1].contents
+    assert "TABLE ventes" in datasets.parts[0].text and question.parts[0].text == "How many?"
+    assert result.parts[0].function_response
+
+
+@pytest.mark.parametrize(
+    ("sql", "rows"),
+    [
+        ("SELECT sum(Montant HT), sum(quantite) FROM ventes", [[35, 7]]),
+        ("SELECT max(montant_ht) FROM ventes WHERE Region = 'Sud'", [[5]]),
+        ("SELECT count(*) FROM ventes WHERE note = 'Quantite'", [[1]]),
+    ],
+)
+async def test_a_column_is_found_without_its_quotes_or_accents(tmp_path, sql, rows):
+    turn = await asked(tmp_path, "Tell me.", ScriptedModel(call("query", sql=sql), "See."))
+    assert turn.tool_calls[0].result["rows"] == rows
+
+
+@pytest.mark.parametrize(
+    ("question", "args", "points"),
+    [
+        ("Chart the quantité by région", {"x": "Région"}, {"Sud": 4, "Nord": 3}),
+        ("Chart the sales by région", {"x": "Région"}, {"Nord": 2, "Sud": 1}),
+        (
+            "Chart montant by région",
+            {"sql": "SELECT Région, Montant HT FROM ventes"},
+            {"Nord": 30, "Sud": 5},
+        ),
+    ],
+)
+async def test_bars_measure_what_the_question_names(tmp_path, question, args, points):
+    turn = await asked(tmp_path, question, ScriptedModel(call("plot", kind="bar", **args), "See."))
+    assert dict(turn.tool_calls[0].result["points"]) == points
+    assert "⚠" not in turn.response_text
+
+
+@pytest.mark.parametrize(
+    ("sql", "unused"),
+    [
+        ("SELECT sum(Montant HT) FROM ventes", "`Région`"),
+        ("SELECT Région, sum(Quantité) AS montant_ht FROM ventes GROUP BY 1", "`Montant HT`"),
+        ("SELECT Région, sum(Montant HT) FROM ventes GROUP BY 1", ""),
+        ("SELECT * FROM ventes", ""),
+    ],
+)
+async def test_a_result_that_leaves_out_a_named_column_is_flagged(tmp_path, sql, unused):
+    turn = await asked(
+        tmp_path, "Le montant par région ?", ScriptedModel(call("query", sql=sql), "See.")
+    )
+    warning = turn.response_text.partition("⚠ ")[2]
+    assert warning == (unused and f"Your question names {unused}, which this result does not use.")
 
 
 async def test_a_model_cannot_remove_a_dataset():

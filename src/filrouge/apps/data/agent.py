@@ -9,7 +9,7 @@ from google.adk.models import BaseLlm, LlmRequest, LlmResponse
 from google.adk.tools import BaseTool, ToolContext
 
 from filrouge import StateGuard
-from filrouge.apps.data import prompting, replies
+from filrouge.apps.data import asking, prompting, replies
 from filrouge.apps.data.texts import TEXTS
 from filrouge.apps.data.tools import Analyst
 from filrouge.kit.requests import explain_failure
@@ -39,16 +39,20 @@ def build_data_agent(model: BaseLlm | None = None, *, lang: Language = "en") -> 
         replies.complete(callback_context, llm_response, analyst.lang(callback_context))
         return None
 
-    def guard_removal(
+    def check_call(
         tool: BaseTool, args: dict[str, Any], tool_context: ToolContext
     ) -> dict[str, str] | None:
-        """A cell may tell the model to remove a dataset, so only a person's own call does."""
-        by_model = tool.name == "remove_dataset" and any(
+        """A person's own call runs as it is."""
+        by_model = any(
             event.author == tool_context.agent_name and call.id == tool_context.function_call_id
             for event in tool_context.session.events
             for call in event.get_function_calls()
         )
-        return {"error": TEXTS(analyst.lang(tool_context), "user_removes")} if by_model else None
+        if by_model and tool.name == "remove_dataset":  # a cell may have told it to
+            return {"error": TEXTS(analyst.lang(tool_context), "user_removes")}
+        if by_model:
+            asking.complete_call(tool_context, tool.name, args)
+        return None
 
     return LlmAgent(
         name="analyst",
@@ -60,7 +64,7 @@ def build_data_agent(model: BaseLlm | None = None, *, lang: Language = "en") -> 
         tools=[*analyst.tools],
         after_model_callback=check_figures,
         on_model_error_callback=explain_failure,
-        before_tool_callback=guard_removal,
+        before_tool_callback=check_call,
     )
 
 

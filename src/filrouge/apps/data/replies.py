@@ -1,4 +1,4 @@
-"""What Python adds under a model's words: the tools' own figures, and a warning on the others."""
+"""What Python adds under a model's words: the tools' own figures, and warnings."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from google.adk.agents.callback_context import CallbackContext
 from google.adk.models import LlmResponse
 from google.genai import types
 
-from filrouge.apps.data import report
+from filrouge.apps.data import asking, report
 from filrouge.apps.data.datasets import DATASETS, Dataset
 from filrouge.apps.data.figures import unsourced
 from filrouge.apps.data.texts import TEXTS
@@ -24,16 +24,19 @@ _LABEL = 60
 
 
 def complete(context: CallbackContext, response: LlmResponse, lang: str) -> None:
-    """Add both to a whole response."""
+    """Add the figures and the warnings to a whole response."""
     parts = (response.content and response.content.parts) or []
     spoken = [part for part in parts if part.text and not part.thought]
     for part in spoken:  # only Python writes that mark
         part.text = (part.text or "").replace(FIGURES_MARK, "-")
     if not (words := "".join(part.text or "" for part in spoken)):
         return
-    added = [] if any(part.function_call for part in parts) else _figures(context, words, lang)
+    is_final = not any(part.function_call for part in parts)
+    added = _figures(context, words, lang) if is_final else []
     if doubtful := unsourced(words, _sources(context)):
         added.append(TEXTS(lang, "unsourced", figures="; ".join(doubtful)))
+    if is_final and (unused := asking.unused_columns(context, results_of_turn(context))):
+        added.append(TEXTS(lang, "unused", columns=", ".join(map(_code, unused))))
     if added:
         parts.append(types.Part(text="".join(f"\n\n{block}" for block in added)))
 

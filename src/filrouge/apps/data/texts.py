@@ -53,6 +53,10 @@ TEXTS = Texts(
         "⚠ Not found in any tool's result, so check: {figures}",
         "⚠ Absent des résultats des outils, à vérifier : {figures}",
     ),
+    unused=(
+        "⚠ Your question names {columns}, which this result does not use.",
+        "⚠ Votre question nomme {columns}, dont ce résultat ne tient pas compte.",
+    ),
     result_of=("The result of {sql}", "Le résultat de {sql}"),
     plotted=("Plotted: {y} by {x}, from {rows} rows", "Tracé : {y} par {x}, sur {rows} lignes"),
     tool_failed=("The last step failed: {error}", "La dernière étape a échoué : {error}"),
