@@ -8,7 +8,7 @@ from filrouge.apps.diligence.facts import Fact, Findings, fact
 from filrouge.apps.diligence.history import compare
 from filrouge.apps.diligence.render import to_html, to_markdown
 from filrouge.apps.diligence.report import Identity, Report, Summary
-from filrouge.apps.diligence.review import objections, omissions
+from filrouge.apps.diligence.review import misadvice, objections, omissions
 from filrouge.apps.diligence.scoring import WEIGHTS, assess
 from filrouge.apps.diligence.wording import worded
 
@@ -127,6 +127,23 @@ def test_a_need_that_nothing_accounts_for_is_a_gap():
 )
 def test_a_draft_leaves_out_nothing_grave(draft, wrong):
     found = omissions(draft, report(fact("receivership", "", "", nature="J"), gaps=[DOWN]), "en")
+    assert wrong in " ".join(found) if wrong else found == []
+
+
+@pytest.mark.parametrize(
+    ("draft", "wrong"),
+    [
+        ("It shows a sign of distress. Do not sign. {}", None),
+        ("Proceed only with care. {}", None),
+        ("It is in receivership.", "End with this advice"),
+        ("A reliable supplier. {}", "reliable"),
+        ("{} You can sign today.", "sign"),
+        ("The supplier advises this. {}", "not the supplier's"),
+    ],
+)
+def test_a_draft_gives_the_reports_advice_and_no_other(draft, wrong):
+    advice = "Do not commit without guarantees and a second source of supply."
+    found = misadvice(draft.format(advice), report(fact("receivership", "", "", nature="J")), "en")
     assert wrong in " ".join(found) if wrong else found == []
 
 

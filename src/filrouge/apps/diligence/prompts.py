@@ -2,7 +2,7 @@
 
 import json
 
-from filrouge.apps.diligence.labels import label
+from filrouge.apps.diligence.labels import LABELS, label
 from filrouge.apps.diligence.report import Report, advice
 from filrouge.kit.texts import Texts
 
@@ -45,30 +45,28 @@ _TASKS = Texts(
         "En une phrase, dis quel constat compte le plus, et ce que les autres y ajoutent.",
     ),
     writer=(
-        "Write one short paragraph from this data. Give the score of {score}/100 and the risk, "
-        "then {topics}, then the advice to the buyer.",
-        "Écris un court paragraphe à partir de ces données. Donne la note de {score}/100 et le "
-        "risque, puis {topics}, puis le conseil à l’acheteur.",
+        "Rewrite the text as one fluent paragraph. Keep the score of {score}/100 and every point, "
+        "and copy its ending word for word.",
+        "Récris le texte en un paragraphe fluide. Garde la note de {score}/100 et chaque point, "
+        "et recopie sa fin mot pour mot.",
     ),
+    # Given a list of criteria or an example, a small model approves everything, or nothing.
     reviewer=(
-        "The summary must invent nothing, attach each figure to the right thing, name what was "
-        "not checked, and advise what the facts support. If it does, answer with the single word "
-        "APPROVED. Otherwise say what to correct.",
-        "La synthèse ne doit rien inventer, doit rattacher chaque chiffre à son objet, nommer ce "
-        "qui n’a pas été vérifié, et conseiller ce que les faits justifient. Si c’est le cas, "
-        "réponds par le seul mot APPROUVÉ. Sinon, dis ce qu’il faut corriger.",
+        "Does the summary agree with the facts and their advice? Answer APPROVED if it agrees, "
+        "or WRONG if it does not.",
+        "La synthèse est-elle d’accord avec les faits et leur conseil ? Réponds APPROUVÉ si elle "
+        "l’est, ou FAUX si elle ne l’est pas.",
     ),
+    unchecked=("This was not checked. {gap}", "Ceci n’a pas été vérifié. {gap}"),
     again=(
         "Your last paragraph was refused: meet the objections.",
         "Ton dernier paragraphe a été refusé : réponds aux objections.",
     ),
-    the_findings=("each finding", "chaque constat"),
-    the_gaps=("what was not checked and why", "ce qui n’a pas été vérifié et pourquoi"),
 )
 _KEYS = {
     "supplier": "fournisseur", "score": "note", "risk": "risque", "findings": "constats",
     "not checked": "non vérifié", "advice": "conseil", "analysis": "analyse",
-    "summary": "synthèse", "facts": "faits",
+    "summary": "synthèse", "facts": "faits", "text": "texte",
 }  # fmt: skip
 
 
@@ -76,29 +74,41 @@ def brief(role: str, report: Report, **more: object) -> str:
     """The data on one line, then the task."""
     lang, facts = report.lang, _facts(report)
     data = {"facts": facts, **more} if role == "reviewer" else facts | more
-    topics = [_TASKS(lang, "the_gaps")] * bool(report.risk.not_checked)
-    topics += [_TASKS(lang, "the_findings")] * ("findings" in facts)
-    task = _TASKS(lang, role, score=report.risk.score, topics=", ".join(topics))
+    if role == "writer":  # from separate fields, a small model mistakes who found or advises what
+        data = more | {"text": _in_sentences(report)}
+    task = _TASKS(lang, role, score=report.risk.score)
     if more.get("objections"):
         task += " " + _TASKS(lang, "again")
     return f"{json.dumps(_in_language(data, lang), ensure_ascii=False)}\n\n{task}"
 
 
-def _facts(report: Report) -> dict[str, object]:
-    lang, checks = report.lang, report.checks.items()
-    gaps = [f"{label(lang, name)}: {gap.text}" for name, check in checks for gap in check.gaps]
+def _gaps(report: Report) -> list[str]:
+    gaps = [(name, gap) for name, check in report.checks.items() for gap in check.gaps]
+    return [f"{label(report.lang, name)}: {gap.text}" for name, gap in gaps[:_MOST_FACTS]]
+
+
+def _findings(report: Report) -> list[str]:
     findings = [fact.text for fact in report.flags[:_MOST_FACTS]]
-    if not (findings or gaps):
-        findings = [label(lang, "no_flag")]
-    facts = {
+    return findings if findings or _gaps(report) else [label(report.lang, "no_flag")]
+
+
+def _facts(report: Report) -> dict[str, object]:
+    return {
         "supplier": report.supplier.name,
         "score": f"{report.risk.score}/100",
-        "risk": label(lang, report.risk.band),
-        "not checked": gaps[:_MOST_FACTS],
-        "findings": findings,
-        "advice": advice(report, lang),
+        "risk": label(report.lang, report.risk.band),
+        "not checked": _gaps(report),
+        "findings": _findings(report),
+        "advice": advice(report, report.lang),
     }
-    return {key: value for key, value in facts.items() if value}
+
+
+def _in_sentences(report: Report) -> str:
+    lang, risk = report.lang, report.risk
+    band = label(lang, risk.band)
+    verdict = LABELS(lang, "verdict", name=report.supplier.name, score=risk.score, band=band)
+    gaps = [_TASKS(lang, "unchecked", gap=gap) for gap in _gaps(report)]
+    return " ".join([verdict, *_findings(report), *gaps, advice(report, lang)])
 
 
 def _in_language(data: object, lang: str) -> object:

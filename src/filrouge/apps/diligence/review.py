@@ -1,4 +1,4 @@
-"""Python's part of the review: the true score, only true figures, and nothing grave left out."""
+"""Python's part of the review: true figures, nothing grave left out, and the report's advice."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from filrouge.apps.diligence.facts import Fact
 from filrouge.apps.diligence.labels import label
 from filrouge.apps.diligence.names import fold
-from filrouge.apps.diligence.report import Identity, flags_of
+from filrouge.apps.diligence.report import Identity, advice, flags_of
 from filrouge.apps.diligence.scoring import BANDS, Assessment
 from filrouge.apps.diligence.wording import FACTS
-from filrouge.kit.texts import Texts
+from filrouge.kit.texts import Language, Texts
 
 MAX_DRAFT = 8_000
 _GRAVE = 25  # the points from which a summary must mention a fact
@@ -18,6 +18,12 @@ _VAGUE = {"possib", "person", "review", "verifi", "compan", "entrep", "resemb", 
 _UNDONE = re.compile(r"\b(not?|un\w+|incomplet\w*|complet\w+|pas|non|aucune?)\b|n't")
 _DENIED = re.compile(r"\b(not?|nor|without|pas|aucune?|sans|ni)\b")
 _GRAVE_TOPICS = re.compile(r"sanction|liquidat|receivership|redressement|insolv|fraud|bankrupt")
+_REASSURING = re.compile(
+    r"\b(reliable|trustworthy|excellente?s?|harmless|sign|proceed|go ahead|fiable|signe[rz]"
+    r"|(good|positive|strong) (score|result)s?|bonne note|resultats? positifs?)\b(?! of)"
+)
+_THEIR_ADVICE = re.compile(r"(supplier|fournisseur) (advises|recommends|conseille|recommande)\b")
+_CONDITION = re.compile(r"\b(before|until|unless|only|once|after|if|caution|avant|apres|si)\b|n't")
 _OBJECTIONS = Texts(
     too_long=("The draft is over {most} characters.", "Le texte dépasse {most} caractères."),
     no_score=("State the score as {score}/100.", "Donne la note : {score}/100."),
@@ -30,6 +36,12 @@ _OBJECTIONS = Texts(
     ),
     gap=("Say that {name} was not checked.", "Dis que ceci n’a pas été vérifié : {name}."),
     flag=("Mention this: {text}", "Mentionne ceci : {text}"),
+    advice=("End with this advice: {text}", "Termine par ce conseil : {text}"),
+    not_theirs=("The advice is not the supplier's.", "Le conseil ne vient pas du fournisseur."),
+    reassures=(
+        "The risk is {band}: do not write “{text}”.",
+        "Le risque est {band} : n’écris pas « {text} ».",
+    ),
     invented=("No finding speaks of “{text}…”.", "Aucun constat ne parle de « {text}… »."),
 )
 _MONTHS = (
@@ -111,6 +123,21 @@ def omissions(draft: str, assessment: Assessment, lang: str) -> list[str]:
             if topic not in known and not _DENIED.search(clause):
                 found.append(_OBJECTIONS(lang, "invented", text=topic))
     return list(dict.fromkeys(found))
+
+
+def misadvice(draft: str, assessment: Assessment, lang: Language) -> list[str]:
+    """Where its advice is not the report's. A weak model takes a high score for a good mark."""
+    text, band, due = fold(draft[:MAX_DRAFT]), assessment.risk.band, advice(assessment, lang)
+    found = [_OBJECTIONS(lang, "not_theirs")] * bool(_THEIR_ADVICE.search(text))
+    if band == "low":
+        return found
+    if re.sub(r"\W", "", fold(due)) not in re.sub(r"\W", "", text):
+        found.append(_OBJECTIONS(lang, "advice", text=due))
+    for sentence in re.split(r"[.;]\s", text):
+        word = _REASSURING.search(sentence)
+        if word and not (_DENIED.search(sentence[: word.start()]) or _CONDITION.search(sentence)):
+            found.append(_OBJECTIONS(lang, "reassures", band=label(lang, band), text=word[0]))
+    return found
 
 
 def _gaps_of(assessment: Assessment) -> list[Fact]:

@@ -23,8 +23,6 @@ from filrouge.models import model_failures, retry_within
 
 logger = logging.getLogger(__name__)
 
-_TEMPERATURE = 0.1
-
 Brief = Callable[[Context, Report], str | None]
 
 
@@ -66,7 +64,7 @@ def voice(name: str, role: str, model: BaseLlm, output: Key[str], brief: Brief) 
         part = types.Part(text=brief(callback_context, report))
         llm_request.config.system_instruction = prompts.ROLES(report.lang, role)
         llm_request.contents = [types.Content(role="user", parts=[part])]
-        steady(llm_request, _TEMPERATURE)
+        steady(llm_request)
 
     return Voice(
         name=name,

@@ -13,7 +13,7 @@ from filrouge.apps.diligence.facts import Findings, one_line
 from filrouge.apps.diligence.render import to_markdown
 from filrouge.apps.diligence.report import Report, Summary
 from filrouge.apps.diligence.resources import progress, speech
-from filrouge.apps.diligence.review import MAX_DRAFT, objections, omissions
+from filrouge.apps.diligence.review import MAX_DRAFT, misadvice, objections, omissions
 from filrouge.apps.diligence.steps.voice import Voice, voice
 
 MAX_ROUNDS = 3
@@ -102,7 +102,8 @@ def check_draft(ctx: Context) -> Event | None:
     if keys.MODEL_ERROR.get(ctx):
         return None
     problems = objections(draft, report.supplier, report, report.lang)
-    if problems := problems + omissions(draft, report, report.lang):
+    problems += omissions(draft, report, report.lang) + misadvice(draft, report, report.lang)
+    if problems:
         keys.CRITIQUE.set(ctx, " ".join(problems))
         return None
     keys.CRITIQUE.set(ctx, "")
