@@ -67,6 +67,15 @@ async def test_the_latest_statement_is_quoted_wherever_it_was_made(store):
     assert "Quay Street" in prompt
 
 
+async def test_the_newest_conversation_is_read_first_and_each_in_its_order():
+    async with Store() as store:
+        await said(store, "a", "My locker is 318", "Locker noted", on="2023-01-01")
+        await said(store, "b", "My locker is now 742", "Locker changed", on="2023-02-01")
+        _, prompt = await ask(store, "What is my locker?")
+    places = list(map(prompt.index, ["742", "Locker changed", "318", "Locker noted"]))
+    assert places == sorted(places)
+
+
 async def test_dates_and_last_time():
     async with Store() as store:
         await said(store, "a", "We chose the tiles", on="2023-05-08")
