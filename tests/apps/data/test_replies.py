@@ -67,6 +67,11 @@ async def test_a_column_is_found_without_its_quotes_or_accents(tmp_path, sql, ro
     ("question", "args", "points"),
     [
         ("Chart the quantité by région", {"x": "Région"}, {"Sud": 4, "Nord": 3}),
+        (
+            "Chart the rows",
+            {"x": "Région", "sql": "SELECT Région, count(*) AS n FROM ventes GROUP BY 1"},
+            {"Nord": 2, "Sud": 1},
+        ),
         ("Chart the sales by région", {"x": "Région"}, {"Nord": 2, "Sud": 1}),
         (
             "Chart montant by région",
@@ -96,6 +101,15 @@ async def test_a_result_that_leaves_out_a_named_column_is_flagged(tmp_path, sql,
     )
     warning = turn.response_text.partition("⚠ ")[2]
     assert warning == (unused and f"Your question names {unused}, which this result does not use.")
+
+
+@pytest.mark.parametrize(("function", "warns"), [("avg", True), ("median", False)])
+async def test_a_mean_given_for_a_median_is_flagged(tmp_path, function, warns):
+    model = ScriptedModel(
+        call("query", sql=f"SELECT {function}(Quantité) AS median FROM ventes"), "See."
+    )
+    turn = await asked(tmp_path, "The median quantité?", model)
+    assert ("names `median`" in turn.response_text) == warns
 
 
 async def test_a_model_cannot_remove_a_dataset():

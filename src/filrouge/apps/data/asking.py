@@ -13,6 +13,12 @@ from filrouge.kit.tables import fold
 _CHART = re.compile(r"\b(charts?|plots?|graphs?|graphiques?|histogram\w*|diagrammes?|courbes?)\b")
 _EVERY_COLUMN = re.compile(r"(?i)select\s+(\w+\.)?\*|^\s*(from|summarize|describe)\b")
 _ALIAS = re.compile(r'(?i)\bas\s+(\w+|"[^"]*")')
+_KINDS = {"bar": r"\bbar(s|res?)?\b", "histogram": "histogram", "scatter": "scatter|nuage"}
+_STATISTICS = {
+    r"\bm[eé]diane?s?\b": "m[eé]dian|percentile|quantile",
+    r"\b(averages?|moyen(ne)?s?)\b": "avg|average|mean|moyen|/",
+}
+_UNIT = re.compile(r"\s*\([^()]*\)$")
 _NUMBERS = ("integer", "number")
 
 
@@ -31,11 +37,15 @@ def wants_a_chart(context: CallbackContext) -> bool:
     return bool(_CHART.search(folding.fold(_question(context))))
 
 
+def _columns(context: CallbackContext) -> dict[str, str]:
+    return {n: kind for each in DATASETS.get(context).values() for n, kind in each.columns.items()}
+
+
 def named_columns(context: CallbackContext) -> dict[str, str]:
     """The columns that the question names, with their types. "Montant" names `Montant HT`."""
     asked = set(_words(_question(context)).split())
-    columns = {n: k for each in DATASETS.get(context).values() for n, k in each.columns.items()}
-    telling = {name: {w for w in _words(name).split() if len(w) > 2} for name in columns}
+    columns = _columns(context)
+    telling = {n: {w for w in _words(_UNIT.sub("", n)).split() if len(w) > 2} for n in columns}
     named = [words for words in telling.values() if words and words <= asked]
     # "Unit price" does not name `price` too, and "dose" names neither `dose A` nor `dose B`.
     alone = [words for words in named if sum(words <= other for other in named) == 1]
@@ -44,21 +54,28 @@ def named_columns(context: CallbackContext) -> dict[str, str]:
 
 def complete_call(context: CallbackContext, tool: str, args: dict[str, Any]) -> None:
     """Mend the slips of a model's call that have only one meaning."""
-    datasets, columns = list(DATASETS.get(context).values()), named_columns(context)
-    if isinstance(sql := args.get("sql"), str) and sql:
-        args["sql"] = _with_true_names(sql, datasets)
-        every = {name: kind for each in datasets for name, kind in each.columns.items()}
-        selected = {name: kind for name, kind in every.items() if _words(name) in _words(sql)}
-    else:
-        selected = columns
-    if tool != "plot":
-        return
+    if sql := args.get("sql"):
+        args["sql"] = _with_true_names(str(sql), list(DATASETS.get(context).values()))
+    if tool == "plot":
+        _complete_plot(context, args)
+
+
+def _complete_plot(context: CallbackContext, args: dict[str, Any]) -> None:
+    question, sql = folding.fold(_question(context)), args.get("sql") or ""
+    kinds = [kind for kind, words in _KINDS.items() if re.search(words, question)]
+    if not args.get("kind") and len(kinds) == 1:
+        (args["kind"],) = kinds
+    at_hand = named = named_columns(context)
+    if sql:
+        at_hand = {n: kind for n, kind in _columns(context).items() if _words(n) in _words(sql)}
     is_bar = args.get("kind") == "bar"
-    places = [name for name, kind in selected.items() if not (is_bar and kind in _NUMBERS)]
+    places = [name for name, kind in at_hand.items() if not (is_bar and kind in _NUMBERS)]
     if not args.get("x") and len(places) == 1:
         (args["x"],) = places
-    # Bars with no `y` count rows, but the question may name what to measure.
-    measures = [name for name in columns if selected.get(name) in _NUMBERS]
+    # Bars with no `y` count rows, which is wrong for a named measure and for grouped rows.
+    measures = [name for name in named if at_hand.get(name) in _NUMBERS]
+    if re.search(r"(?i)\bgroup\s+by\b", sql):
+        measures = [alias.strip('"') for alias in _ALIAS.findall(sql)]
     measures = [name for name in measures if fold(name) != fold(str(args.get("x")))]
     if is_bar and not args.get("y") and len(measures) == 1:
         (args["y"],) = measures
@@ -70,16 +87,17 @@ def _with_true_names(sql: str, datasets: list[Dataset]) -> str:
     taken = {name.lower() for name in columns} | {dataset.table for dataset in datasets} | RESERVED
     meant: dict[str, list[str]] = {}
     for name in dict.fromkeys(columns):
-        plain = folding.fold(name)
-        is_words = re.fullmatch(r"[^\W\d]\w*( \w+)*", name)
-        for written in {name.lower(), plain, plain.replace(" ", "_")} if is_words else ():
+        short = _UNIT.sub("", name)
+        plain, is_words = folding.fold(short), re.fullmatch(r"[^\W\d]\w*( \w+)*", short)
+        forms = {name.lower(), short.lower(), plain, plain.replace(" ", "_")}
+        for written in forms if is_words else ():
             if written.split()[0] not in taken:
                 meant.setdefault(written, []).append(name)
     sure = sorted((each for each in meant if len(meant[each]) == 1), key=len, reverse=True)
     if not sure:
         return sql
     names = "|".join(map(re.escape, sure))
-    pattern = re.compile(rf"""'[^']*'|"[^"]*"|\b({names})\b(?!\s*\()""", re.IGNORECASE)
+    pattern = re.compile(rf"""'[^']*'|"[^"]*"|\b({names})(?!\w|\s*\()""", re.IGNORECASE)
 
     def mended(found: re.Match[str]) -> str:
         known = meant.get((found[1] or "").lower())
@@ -88,10 +106,15 @@ def _with_true_names(sql: str, datasets: list[Dataset]) -> str:
     return pattern.sub(mended, sql)
 
 
-def unused_columns(context: CallbackContext, results: list[dict[str, Any]]) -> list[str]:
-    """Those that the question names, and that none of the turn's queries and plots used."""
+def overlooked(context: CallbackContext, results: list[dict[str, Any]]) -> list[str]:
+    """The columns and statistics that the question names, and that no query or plot used."""
     used = [str(r.get(key) or "") for r in results for key in ("sql", "x", "y") if key in r]
     if not used or any(map(_EVERY_COLUMN.search, used)):
         return []
-    written = fold(_ALIAS.sub("", " ".join(used)))
-    return [name for name in named_columns(context) if fold(name) not in written]
+    written = _ALIAS.sub("", " ".join(used))
+    missing = [name for name in named_columns(context) if fold(name) not in fold(written)]
+    for asked, computed in _STATISTICS.items():
+        word = re.search(asked, _question(context), re.IGNORECASE)
+        if word and not re.search(computed, written, re.IGNORECASE):
+            missing.append(word[0])
+    return missing

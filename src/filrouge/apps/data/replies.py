@@ -35,7 +35,7 @@ def complete(context: CallbackContext, response: LlmResponse, lang: str) -> None
     added = _figures(context, words, lang) if is_final else []
     if doubtful := unsourced(words, _sources(context)):
         added.append(TEXTS(lang, "unsourced", figures="; ".join(doubtful)))
-    if is_final and (unused := asking.unused_columns(context, results_of_turn(context))):
+    if is_final and (unused := asking.overlooked(context, results_of_turn(context))):
         added.append(TEXTS(lang, "unused", columns=", ".join(map(_code, unused))))
     if added:
         parts.append(types.Part(text="".join(f"\n\n{block}" for block in added)))

@@ -57,7 +57,7 @@ _TASKS = Texts(
         "La synthèse est-elle d’accord avec les faits et leur conseil ? Réponds APPROUVÉ si elle "
         "l’est, ou FAUX si elle ne l’est pas.",
     ),
-    unchecked=("This was not checked. {gap}", "Ceci n’a pas été vérifié. {gap}"),
+    unchecked=("Not checked, under {gap}", "Non vérifié, dans {gap}"),
     again=(
         "Your last paragraph was refused: meet the objections.",
         "Ton dernier paragraphe a été refusé : réponds aux objections.",

@@ -135,7 +135,7 @@ export function diligenceView(conversation, reveal) {
     entries,
     chats: false,
     modes: [{ label: t("supplier"), node: controls }],
-    panel: h("div.stack.dossier-panel", documents.node, lists.node),
+    panel: h("section.stack.dossier-panel", documents.node, lists.node),
     panelName: t("documents"),
     start() {
       lists.load();
