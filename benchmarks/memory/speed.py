@@ -8,6 +8,7 @@ The others are timed on one search, with that user alone in their store.
 
 import argparse
 import asyncio
+import functools
 import itertools
 import logging
 import random
@@ -106,23 +107,20 @@ async def adk(folder: str, said, questions: list[str], scale: float) -> None:
 
 async def langgraph(folder: str, said, questions: list[str], scale: float) -> None:
     from langgraph.store.base import PutOp
-    from langgraph.store.sqlite import SqliteStore
+    from langgraph.store.memory import InMemoryStore
 
     def embed(texts):
         return [crowd.vector_of(text).tolist() for text in texts]
 
     index = {"dims": len(local_model.embed(["a"])[0]), "embed": embed, "fields": ["text"]}
-    with SqliteStore.from_conn_string(f"{folder}/langgraph.db", index=index) as store:
-        store.setup()
-        for events in crowd.conversations(said, int(MESSAGES * scale)):
-            store.batch([PutOp(("user",), e.id, {"text": text_of(e.content)}) for e in events])
-        times = [
-            await _milliseconds(
-                asyncio.to_thread(store.search, ("user",), query=question, limit=RIVALS_RESULTS)
-            )
-            for question in questions
-        ]
-    _report("LangGraph's SqliteStore, meaning", times)
+    # Its SQLite store needs a Python that loads SQLite's extensions, which many builds do not.
+    store = InMemoryStore(index=index)
+    for events in crowd.conversations(said, int(MESSAGES * scale)):
+        texts = {text_of(event.content): event.id for event in events}  # it refuses repeats
+        store.batch([PutOp(("user",), id, {"text": text}) for text, id in texts.items()])
+    search = functools.partial(asyncio.to_thread, store.search, ("user",), limit=RIVALS_RESULTS)
+    times = [await _milliseconds(search(query=question)) for question in questions]
+    _report("LangGraph's InMemoryStore, meaning", times)
 
 
 async def main() -> None:

@@ -6,9 +6,10 @@ from filrouge.store.lazy_state import LazyState, StoredKey
 from filrouge.store.session import Cursor, StoredSession
 
 _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
+# The last condition names the partial index. SQLite seeks by the first of the two.
 _KEYS = f"""
     SELECT 'key', key, version, value, written_by, 0, 0, 0, 0 FROM filrouge_keys
-    WHERE {_SCOPE} AND version > 0 AND version > ?
+    WHERE {_SCOPE} AND version > ? AND version > 0
 """
 # One statement, so that the position, the keys and the receipts are of one moment.
 _LOAD = f"""

@@ -67,7 +67,7 @@ class Scales:
         values = ["(CAST(? AS TEXT), CAST(? AS BIGINT), CAST(? AS BIGINT))"] * len(known)
         newer = (
             "k.app_name = s.app_name AND k.user_id = s.user_id AND k.session_id = s.session_id"
-            " AND k.version > 0 AND k.version > known.version"
+            " AND k.version > known.version AND k.version > 0"
         )
         rows = await self._db.fetch(
             f"""WITH known (session_id, seq, version) AS (VALUES {", ".join(values)})

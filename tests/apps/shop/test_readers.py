@@ -206,6 +206,7 @@ def test_a_price_that_may_be_by_the_kilo_is_refused(file, header):
     [
         ("Status", "active", "Draft"),
         ("Active (0/1)", "1", "0"),
+        ("Active（0/1）", "1", "0"),
         ("Statut", "Publié", "Archivé"),
         ("Discontinued", "", "yes"),
         ("En vente", "x", ""),

@@ -15,7 +15,7 @@ Aliases = Mapping[str, Iterable[str]]
 _HEADER_WITHIN = 50
 _PREAMBLE_ROWS = 9
 _YEAR = re.compile(r"(19|20)\d\d")
-_NOTE = re.compile(r"\([^()]*\)|\[[^][]*\]")
+_NOTE = re.compile(r"[(（][^()（）]*[)）]|\[[^][]*\]")
 _UNIT = re.compile(
     r"^[(\[]|[%°€$£/²³µ]|^[^\W\d]{1,3}$|^(en|in) |"
     r"^(euros?|years?|days?|hours?|jours?|heures?|unit[sé]s?|tonnes?|count|nombre|kcal|mbar)$",

@@ -25,7 +25,7 @@ _SCOPE = "app_name = ? AND user_id = ? AND session_id = ?"
 _FRESH_KEYS = " UNION ALL ".join(
     [
         f"SELECT key, version, value, written_by FROM filrouge_keys WHERE {_SCOPE}"
-        " AND version > 0 AND version > ?"
+        " AND version > ? AND version > 0"  # in this order, since SQLite seeks by the first
     ]
     * 3
 )
