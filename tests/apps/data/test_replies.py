@@ -36,7 +36,9 @@ async def test_a_result_is_shown_as_text_and_a_failure_as_a_failure():
 
 async def asked(tmp_path, question, model):
     path = tmp_path / "ventes.csv"
-    path.write_text("Région,Quantité,Montant HT,Note\nNord,1,10,Quantite\nNord,2,20,\nSud,4,5,\n")
+    path.write_text(
+        "Région,Quantité,Montant HT,Note,Date (UTC)\nNord,1,10,Quantite,\nNord,2,20,,\nSud,4,5,,\n"
+    )
     async with ConversationRunner(build_app(model)) as conv:
         await open_file(conv, path)
         return await conv.turn(question)
@@ -56,6 +58,8 @@ async def test_the_datasets_come_before_the_question_and_a_result_comes_last(tmp
         ("SELECT sum(Montant HT), sum(quantite) FROM ventes", [[35, 7]]),
         ("SELECT max(montant_ht) FROM ventes WHERE Region = 'Sud'", [[5]]),
         ("SELECT count(*) FROM ventes WHERE note = 'Quantite'", [[1]]),
+        ("SELECT year(DATE '2024-01-02') FROM ventes LIMIT 1", [[2024]]),
+        ("SELECT 9 AS quantite FROM ventes WHERE quantite = 9", [[9]] * 3),
     ],
 )
 async def test_a_column_is_found_without_its_quotes_or_accents(tmp_path, sql, rows):

@@ -19,6 +19,8 @@ _STATISTICS = {
     r"\b(averages?|moyen(ne)?s?)\b": "avg|average|mean|moyen|/",
 }
 _UNIT = re.compile(r"\s*\([^()]*\)$")
+_SQL = RESERVED | {"date", "time", "timestamp", "interval", "text", "range", "first", "last"}
+_SQL |= {"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
 _NUMBERS = ("integer", "number")
 
 
@@ -84,14 +86,15 @@ def _complete_plot(context: CallbackContext, args: dict[str, Any]) -> None:
 def _with_true_names(sql: str, datasets: list[Dataset]) -> str:
     """`sum(Montant HT)` as `sum("Montant HT")`, and `Quantite` as `"Quantité"`."""
     columns = [name for dataset in datasets for name in dataset.columns]
-    taken = {name.lower() for name in columns} | {dataset.table for dataset in datasets} | RESERVED
+    taken = {name.lower() for name in columns} | {dataset.table for dataset in datasets} | _SQL
+    taken |= {alias.lower() for alias in _ALIAS.findall(sql)}
     meant: dict[str, list[str]] = {}
     for name in dict.fromkeys(columns):
         short = _UNIT.sub("", name)
         plain, is_words = folding.fold(short), re.fullmatch(r"[^\W\d]\w*( \w+)*", short)
         forms = {name.lower(), short.lower(), plain, plain.replace(" ", "_")}
         for written in forms if is_words else ():
-            if written.split()[0] not in taken:
+            if written in sql.lower() and written.split()[0] not in taken:
                 meant.setdefault(written, []).append(name)
     sure = sorted((each for each in meant if len(meant[each]) == 1), key=len, reverse=True)
     if not sure:
