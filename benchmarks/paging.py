@@ -27,6 +27,10 @@ PAGE = 20
 ROUNDS = 100
 
 
+def _with_rare_word(body: str, number: int) -> str:
+    return body.replace("word ", f"rare{number} ", 1)
+
+
 async def fill(db: Database, count: int) -> None:
     """One user has half of the conversations. Each has one message."""
     body, event = encode_event(Event(author="user", content=types.UserContent("word " * 200)))
@@ -42,7 +46,7 @@ async def fill(db: Database, count: int) -> None:
         await tx.execute_many(
             "INSERT INTO filrouge_events VALUES (?, 'app', ?, ?, ?, ?)",
             [
-                (event_row_id(n, 1), user, row.event_id, f"word rare{n}", body)
+                (event_row_id(n, 1), user, row.event_id, f"word rare{n}", _with_rare_word(body, n))
                 for n, user in users.items()
             ],
         )
