@@ -55,6 +55,7 @@ async def servers(browser, tmp_path_factory):
 def model(servers):
     yield servers[2]
     sites.GO.set()
+    servers[2].forget_the_script()
 
 
 @pytest.fixture

@@ -31,6 +31,10 @@ GO.set()
 
 
 class PausingModel(ScriptedModel):
+    def forget_the_script(self):
+        """Or the replies that a failed test left would fail the next ones."""
+        self._replies.clear()
+
     async def generate_content_async(self, llm_request, stream=False):
         async for response in super().generate_content_async(llm_request, stream):
             if not response.partial:

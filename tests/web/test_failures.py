@@ -174,6 +174,7 @@ async def test_an_unsent_message_stays_until_it_is_sent_or_discarded(visit, mode
     await me.page.reload()
     await expect(unsent).to_have_text([MARKUP, "second"])
     await me.button("Discard").last.click()
+    await expect(unsent).to_have_text([MARKUP])
     await me.button("Send again").click()
     await expect(me.thread).to_contain_text("To the first.")
     await me.wait_for_the_turn()

@@ -5,9 +5,9 @@ from typing import Any
 
 from google.adk.agents.callback_context import CallbackContext
 
-from filrouge import folding
 from filrouge.apps.data.datasets import DATASETS, Dataset
 from filrouge.apps.data.sandbox import RESERVED
+from filrouge.kit import texts
 from filrouge.kit.tables import fold
 
 _CHART = re.compile(r"\b(charts?|plots?|graphs?|graphiques?|histogram\w*|diagrammes?|courbes?)\b")
@@ -26,7 +26,7 @@ _NUMBERS = ("integer", "number")
 
 def _words(text: str) -> str:
     """Folded and singular, each between spaces."""
-    words = re.findall(r"[^\W_]+", folding.fold(text))
+    words = re.findall(r"[^\W_]+", texts.fold(text))
     return f" {' '.join(word.removesuffix('s') for word in words)} "
 
 
@@ -36,7 +36,7 @@ def _question(context: CallbackContext) -> str:
 
 
 def wants_a_chart(context: CallbackContext) -> bool:
-    return bool(_CHART.search(folding.fold(_question(context))))
+    return bool(_CHART.search(texts.fold(_question(context))))
 
 
 def _columns(context: CallbackContext) -> dict[str, str]:
@@ -63,7 +63,7 @@ def complete_call(context: CallbackContext, tool: str, args: dict[str, Any]) -> 
 
 
 def _complete_plot(context: CallbackContext, args: dict[str, Any]) -> None:
-    question, sql = folding.fold(_question(context)), args.get("sql") or ""
+    question, sql = texts.fold(_question(context)), args.get("sql") or ""
     kinds = [kind for kind, words in _KINDS.items() if re.search(words, question)]
     if not args.get("kind") and len(kinds) == 1:
         (args["kind"],) = kinds
@@ -91,7 +91,7 @@ def _with_true_names(sql: str, datasets: list[Dataset]) -> str:
     meant: dict[str, list[str]] = {}
     for name in dict.fromkeys(columns):
         short = _UNIT.sub("", name)
-        plain, is_words = folding.fold(short), re.fullmatch(r"[^\W\d]\w*( \w+)*", short)
+        plain, is_words = texts.fold(short), re.fullmatch(r"[^\W\d]\w*( \w+)*", short)
         forms = {name.lower(), short.lower(), plain, plain.replace(" ", "_")}
         for written in forms if is_words else ():
             if written in sql.lower() and written.split()[0] not in taken:
