@@ -61,6 +61,8 @@ class Visitor:
         return self.page.locator(".key", has=named)
 
     async def wait_for_the_turn(self):
+        # A turn that has just begun is drawn at the next frame.
+        await self.page.evaluate("new Promise(drawn => requestAnimationFrame(drawn))")
         await expect(self.thread.locator(".working")).to_have_count(0)
 
     async def enter(self, label, text):
