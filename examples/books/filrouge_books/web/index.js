@@ -44,7 +44,7 @@ function view(conversation) {
     ],
     panel: h("section", { "aria-label": t("list") }, h("h2", t("list")), list),
     panelName: t("list"),
-    update: () => loadOnChange(conversation.busy),
+    update: () => loadOnChange(conversation.done),
   };
 }
 

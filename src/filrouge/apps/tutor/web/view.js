@@ -34,7 +34,7 @@ const placeOf = ({ step, turned, graded }) => [graded, turned].find((each) => ea
 
 export function tutorView(conversation, reveal) {
   let [themes, translated] = [[], null];
-  let hasActed = false;
+  let actionsSeen = conversation.done;
   const act = async (tool, args) => unlessRefused(await conversation.call(tool, args)) && reveal();
   const ask = (theme = "") => act("next_question", { theme });
   const progress = progressPanel(conversation, ask);
@@ -149,12 +149,12 @@ export function tutorView(conversation, reveal) {
   /** "En français" in a message changes the page's language too, or the page would undo it. */
   function followLanguage() {
     const { "user:lang": chosen, lang: current } = conversation.state;
-    if (conversation.busy) return void (hasActed = true);
-    if (hasActed && chosen && chosen === current && chosen !== lang) {
+    if (conversation.busy || conversation.done === actionsSeen) return;
+    actionsSeen = conversation.done;
+    if (chosen && chosen === current && chosen !== lang) {
       inBrowser.set("lang", chosen);
       location.reload();
     }
-    hasActed = false;
   }
 
   function update() {

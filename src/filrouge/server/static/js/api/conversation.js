@@ -21,6 +21,8 @@ export class Conversation {
   pending = [];
   /** How many of the user's actions are running or waiting. A followed turn counts as one. */
   busy = 0;
+  /** How many have ended. A quick one, or one in a hidden tab, is never drawn as `busy`. */
+  done = 0;
   /** Whether a turn was running when the server was last asked, and else why it did not finish. */
   running = false;
   unfinished = null;
@@ -361,6 +363,7 @@ export class Conversation {
       } finally {
         this.#turn = null;
         this.busy -= 1;
+        this.done += 1;
         if (mayFollow) this.#followIfRunning();
         this.listener.changed();
       }
