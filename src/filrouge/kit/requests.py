@@ -9,8 +9,9 @@ from google.genai import types
 
 from filrouge.adk.requests import ModelWrappingPlugin, is_instruction, relayed_parts
 from filrouge.errors import ModelUnavailable
+from filrouge.events.words import text_of
 
-__all__ = ["explain_failure", "is_instruction", "offer_only", "relayed_text", "steady"]
+__all__ = ["explain_failure", "is_instruction", "offer_only", "relayed_text", "steady", "text_of"]
 
 _HOSTED = re.compile(r"(^|/)(gpt-|o\d|gemini|claude)")
 _IDENTITY = re.compile(r"\s*You are an agent\. Your internal name is .*")

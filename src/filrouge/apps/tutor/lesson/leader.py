@@ -2,23 +2,23 @@
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from datetime import datetime, timedelta
 
 from google.adk.agents import LlmAgent
 from google.adk.agents.invocation_context import InvocationContext
 from google.adk.events import Event
 
-from filrouge.apps.tutor import bank, grading, rules, wording
+from filrouge.apps.tutor import bank, grading, wording
 from filrouge.apps.tutor.bundled import notion_name
 from filrouge.apps.tutor.bundled.glossary import definitions
 from filrouge.apps.tutor.lesson import intents, tasks
 from filrouge.apps.tutor.lesson.answers import Waiting
 from filrouge.apps.tutor.lesson.intents import Intent
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
-from filrouge.apps.tutor.lesson.record import Piece, piece_of, text_of
+from filrouge.apps.tutor.lesson.record import Piece, piece_of
 from filrouge.apps.tutor.lesson.reply import Reply
+from filrouge.apps.tutor.lesson.speaking import is_rested, speak_in
 from filrouge.apps.tutor.lesson.vetting import gives_away, language_of
-from filrouge.apps.tutor.lesson.voice import Speech, speak
+from filrouge.apps.tutor.lesson.voice import Speech
 from filrouge.apps.tutor.marking import MAX_ANSWER
 from filrouge.apps.tutor.questions import Question
 from filrouge.apps.tutor.rules import Progress
@@ -27,8 +27,6 @@ from filrouge.apps.tutor.state import (
     GREETED,
     LANG,
     LAST_ANSWER,
-    MODEL_FAILED_AT,
-    MODEL_HUNG_AT,
     MODEL_QUESTION,
     PROGRESS,
     QUESTION,
@@ -38,15 +36,12 @@ from filrouge.apps.tutor.state import (
 from filrouge.apps.tutor.tools import Tools
 from filrouge.apps.tutor.waiting import waiting_question
 from filrouge.apps.tutor.wording import Line
+from filrouge.kit.requests import text_of
 from filrouge.kit.texts import Language
 
 Events = AsyncGenerator[Event, None]
 Step = Callable[[Intent], Events]
 
-# For this long after a failure, the model is called only when the learner asks for it.
-REST = timedelta(minutes=5)
-
-_UNAVAILABLE = ("outage", "timeout", "rate_limit")
 _NOTIONS_TOLD = 5
 
 
@@ -220,7 +215,7 @@ class Leader:
             lines = wording.verdict(result, reply.lang, gave_up=not intent.text)
             yield reply.show(lines, "answer_question", result, answer=intent.text or self._message)
             if result["correct"] is None:  # a card, which the learner now grades
-                if intent.text and self._has_model and self._is_rested():
+                if intent.text and self._has_model and is_rested(self._reply):
                     speech = tasks.judge(self._waiting.question, intent.text, reply.lang)
                     async for event in self._speak(speech):
                         yield event
@@ -241,14 +236,11 @@ class Leader:
         async for event in self._ask():
             yield event
 
-    def _is_rested(self) -> bool:
-        return not _is_recent(MODEL_FAILED_AT.get(self._reply.context))
-
     def _may_volunteer(self) -> bool:
         # A model has nothing to add to a word's translation, or to the back of a card.
         question = self._waiting.question if self._waiting else None
         is_worth_it = question is not None and question.kind != "word" and not question.is_card
-        return self._has_model and is_worth_it and self._is_rested()
+        return self._has_model and is_worth_it and is_rested(self._reply)
 
     async def _last(self) -> tuple[Question, LastAnswer] | None:
         last = LAST_ANSWER.get(self._reply.context)
@@ -343,7 +335,7 @@ class Leader:
             speech.allowed = tuple(name for name in speech.allowed if name != "next_question")
         # It may be an answer that was not understood, so it does not wait long for a reply.
         speech.hurried = bool(waiting) and not asks
-        if not (speech.hurried and _is_recent(MODEL_FAILED_AT.get(reply.context))):
+        if not speech.hurried or is_rested(reply):
             async for event in self._speak(speech):
                 yield event
         if defined and not speech.text:
@@ -369,33 +361,9 @@ class Leader:
 
     async def _speak(self, speech: Speech) -> Events:
         """The model's text, or a line that says why there is none."""
-        reply = self._reply
         if not self._has_model:
-            yield reply.say("no_model", "dim")
+            yield self._reply.say("no_model", "dim")
             return
-        speech.hurried |= _is_recent(MODEL_HUNG_AT.get(reply.context))
-        async with aclosing(speak(self._agent, reply.invocation, speech)) as events:
+        async with aclosing(speak_in(self._reply, self._agent, speech)) as events:
             async for event in events:
                 yield event
-        lines = [Line(speech.text, "model")]
-        if speech.task == "explain":  # it must not pass for the bank's
-            lines.insert(0, Line(reply.text("model_adds"), "dim"))
-        elif speech.task == "judge":
-            key = "judged_same" if tasks.verdict_in(speech.text) else "judged_other"
-            lines = [Line(reply.text(key), "yellow")]
-        if speech.fault in ("timeout", "rate_limit") and speech.asked and not speech.hurried:
-            MODEL_HUNG_AT.set(reply.context, rules.now())
-        if speech.fault in _UNAVAILABLE:
-            MODEL_FAILED_AT.set(reply.context, rules.now())
-            told = reply.text("model_late" if speech.fault == "timeout" else "model_down")
-            lines = [Line(f"{told} {speech.error}".strip(), "dim")]
-        elif speech.fault:
-            key = "model_leaks" if speech.fault == "leak" else "model_unusable"
-            lines = (
-                [Line(reply.text(key), "dim")] if speech.asked and speech.task != "judge" else []
-            )
-        yield reply.add(Piece(lines, model={"task": speech.task, "fault": speech.fault}))
-
-
-def _is_recent(moment: datetime | None) -> bool:
-    return moment is not None and rules.now() - moment < REST

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from google.adk.events import Event
-from google.genai import types
 
 from filrouge.apps.tutor.wording import Line
+from filrouge.kit.requests import text_of
 
 _KEY = "tutor"
 
@@ -51,8 +51,3 @@ def recap_of(event: Event) -> tuple[str, str] | None:
     """A whole reply, and the shorter text that the model is sent in its place."""
     recap = (event.custom_metadata or {}).get(_KEY, {}).get("recap")
     return (text_of(event.content), recap) if recap else None
-
-
-def text_of(content: types.Content | None) -> str:
-    parts = content.parts or [] if content else []
-    return "".join(part.text for part in parts if part.text and not part.thought)

@@ -17,9 +17,9 @@ from google.genai import types
 
 from filrouge.apps.tutor.lesson import vetting
 from filrouge.apps.tutor.lesson.prompts import PROMPTS
-from filrouge.apps.tutor.lesson.record import recap_of, text_of
+from filrouge.apps.tutor.lesson.record import recap_of
 from filrouge.errors import BudgetExceeded, FilrougeError, InvalidInput, ModelUnavailable
-from filrouge.kit.requests import offer_only, steady
+from filrouge.kit.requests import offer_only, steady, text_of
 from filrouge.kit.texts import Language
 from filrouge.models import model_failures, retry_within, seconds_left
 
