@@ -32,10 +32,11 @@ def complete(context: CallbackContext, response: LlmResponse, lang: str) -> None
     if not (words := "".join(part.text or "" for part in spoken)):
         return
     is_final = not any(part.function_call for part in parts)
-    added = _figures(context, words, lang) if is_final else []
+    results = results_of_turn(context) if is_final else []
+    added = _figures(context, results, words, lang) if is_final else []
     if doubtful := unsourced(words, _sources(context)):
         added.append(TEXTS(lang, "unsourced", figures="; ".join(doubtful)))
-    if is_final and (unused := asking.overlooked(context, results_of_turn(context))):
+    if unused := asking.overlooked(context, results):
         added.append(TEXTS(lang, "unused", columns=", ".join(map(_code, unused))))
     if added:
         parts.append(types.Part(text="".join(f"\n\n{block}" for block in added)))
@@ -61,8 +62,9 @@ def shape_of(name: str, rows: int, columns: int, lang: str) -> str:
     )
 
 
-def _figures(context: CallbackContext, words: str, lang: str) -> list[str]:
-    results = results_of_turn(context)
+def _figures(
+    context: CallbackContext, results: list[dict[str, Any]], words: str, lang: str
+) -> list[str]:
     blocks = [_block(result, words, lang) for result in results if "error" not in result]
     if results and "error" in results[-1]:
         error = _code(str(results[-1]["error"]).partition("\n")[0], 300)

@@ -2,8 +2,8 @@
 
 import json
 
-from filrouge.apps.diligence.labels import LABELS, label
-from filrouge.apps.diligence.report import Report, advice
+from filrouge.apps.diligence.labels import label
+from filrouge.apps.diligence.report import Report, advice, verdict
 from filrouge.kit.texts import Texts
 
 _MOST_FACTS = 6
@@ -72,10 +72,13 @@ _KEYS = {
 
 def brief(role: str, report: Report, **more: object) -> str:
     """The data on one line, then the task."""
-    lang, facts = report.lang, _facts(report)
-    data = {"facts": facts, **more} if role == "reviewer" else facts | more
+    lang = report.lang
     if role == "writer":  # from separate fields, a small model mistakes who found or advises what
         data = more | {"text": _in_sentences(report)}
+    elif role == "reviewer":
+        data = {"facts": _facts(report), **more}
+    else:
+        data = _facts(report) | more
     task = _TASKS(lang, role, score=report.risk.score)
     if more.get("objections"):
         task += " " + _TASKS(lang, "again")
@@ -104,11 +107,10 @@ def _facts(report: Report) -> dict[str, object]:
 
 
 def _in_sentences(report: Report) -> str:
-    lang, risk = report.lang, report.risk
-    band = label(lang, risk.band)
-    verdict = LABELS(lang, "verdict", name=report.supplier.name, score=risk.score, band=band)
+    lang = report.lang
+    opening = verdict(report.supplier.name, report, lang)
     gaps = [_TASKS(lang, "unchecked", gap=gap) for gap in _gaps(report)]
-    return " ".join([verdict, *_findings(report), *gaps, advice(report, lang)])
+    return " ".join([opening, *_findings(report), *gaps, advice(report, lang)])
 
 
 def _in_language(data: object, lang: str) -> object:

@@ -137,9 +137,13 @@ def flags_of(assessment: Assessment) -> list[Fact]:
     return sorted(facts, key=lambda fact: -fact.points)
 
 
-def template_summary(name: str, assessment: Assessment, lang: Language) -> str:
+def verdict(name: str, assessment: Assessment, lang: Language) -> str:
     risk = assessment.risk
-    found = [LABELS(lang, "verdict", name=name, score=risk.score, band=label(lang, risk.band))]
+    return LABELS(lang, "verdict", name=name, score=risk.score, band=label(lang, risk.band))
+
+
+def template_summary(name: str, assessment: Assessment, lang: Language) -> str:
+    found = [verdict(name, assessment, lang)]
     if flags := flags_of(assessment):
         found += [fact.text for fact in flags[:3]]
     elif any(check.facts for check in assessment.checks.values()):

@@ -170,9 +170,8 @@ class _Turn:
             told = replies.told(self.results, self.now.lang)
             plan = replace(plan, words=plan.words or [self.now.say("what_i_do")] * (not told))
             removed = [] if self._is_answer else masking.removed_from(self.now.message)
-            before, after = (
-                [each for each in paragraphs if each not in "".join(told)]
-                for paragraphs in (removals(self.now.lang, removed), plan.words)
-            )
+            already = "".join(told)
+            before = [each for each in removals(self.now.lang, removed) if each not in already]
+            after = [each for each in plan.words if each not in already]
             part = types.Part(text="\n\n".join(before + told + after))
         return LlmResponse(content=types.ModelContent([part]), custom_metadata=plan.as_notes())
